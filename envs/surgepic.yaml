@@ -10,6 +10,7 @@ dependencies:
       - igraph>=0.11
       - jinja2>=3.1
       - jsonschema>=4.21
+      - llvmlite>=0.43
       - matplotlib>=3.9
       - numba>=0.60
       - numpy>=2.0

@@ -13,23 +13,22 @@ from tests.support.surge_sweeps import (
     in_new_process,
     planted,
     start,
-    sweep_seconds,
+    sweeper,
     warmed_up,
 )
-from tests.support.timing import Figure, seconds
+from tests.support.timing import Figure, in_turns, seconds
 
 PLAIN_SWEEPS = 500
 
 
-def floor_seconds(data, climb):
-    """The two whole-matrix products, Y V and U'Y."""
-    expression, posterior = data.expression, climb.posterior
-    return seconds(lambda: (expression @ posterior.loadings, posterior.contexts.T @ expression), 5)
-
-
 def sweep_figures(data, size):
-    climb = warmed_up(data)
-    floor, one, two = floor_seconds(data, climb), *(sweep_seconds(data, climb, n) for n in (1, 2))
+    expression, posterior = data.expression, warmed_up(data).posterior
+
+    def whole_matrix_products():
+        return expression @ posterior.loadings, posterior.contexts.T @ expression
+
+    with sweeper(data) as on_one, sweeper(data, threads=2) as on_two:
+        floor, one, two = in_turns(whole_matrix_products, on_one, on_two, rounds=15, repeats=4)
     return [
         Figure(
             f"SURGE sweep, {size}, K = 20, one thread",
@@ -74,9 +73,8 @@ def pbmc_figures(samples, donors, pairs):
 
 def bulk_figure(donors, pairs):
     """With one sample a donor, every sample has its own K x K system, so the floor is far off."""
-    with threadpool_limits(1):
-        data = training_data(planted(donors, donors, pairs))
-        took = sweep_seconds(data, warmed_up(data), repeats=2)
+    with threadpool_limits(1), sweeper(training_data(planted(donors, donors, pairs))) as sweep:
+        took = seconds(sweep, repeats=2)
     what = f"SURGE sweep, {donors:,} donors of one sample x {pairs:,} pairs, K = 20, one thread"
     return Figure(what, f"{took:.2f} s", "", True)
 

@@ -18,10 +18,9 @@ from tests.support.surge_sweeps import (
     PLANTED_CONTEXTS,
     in_new_process,
     planted,
-    sweep_seconds,
-    warmed_up,
+    sweeper,
 )
-from tests.support.timing import Figure, seconds
+from tests.support.timing import Figure, in_turns, seconds
 
 TWO_THREADS = Effort(threads=2)
 
@@ -34,10 +33,9 @@ def tenfold(study):
 
 
 def growth_figure(study):
-    small, large = (
-        sweep_seconds(data, warmed_up(data), repeats=3)
-        for data in map(training_data, (study, tenfold(study)))
-    )
+    with sweeper(training_data(study)) as short, sweeper(training_data(tenfold(study))) as long:
+        ten_small, large = in_turns(lambda: [short() for _ in range(10)], long, rounds=7)
+    small = ten_small / 10
     return Figure(
         f"SURGE sweep, {10 * len(study.donors):,} samples of {10 * len(study.dosages):,} donors",
         f"{large:.2f} s against {small:.3f} s at a tenth of the size: {large / small:.1f}x",

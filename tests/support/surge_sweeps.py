@@ -2,17 +2,16 @@
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from surgepic.simulate.contexts import plant_contexts
-from surgepic.surge.ascent import WARM_UP_SWEEPS, Climb, Effort, ascend, sweep
+from surgepic.surge.ascent import WARM_UP_SWEEPS, Effort, ascend, sweep
 from surgepic.surge.posterior import random_start
 from surgepic.surge.workers import start_workers
 from tests.support.contexts import rng
-from tests.support.timing import seconds
 
 STARTING_CONTEXTS = 20
 PLANTED_CONTEXTS = 6
@@ -45,9 +44,12 @@ def warmed_up(data):
     return replace(climb, elbo=trace)
 
 
-def sweep_seconds(data, climb: Climb, threads=1, repeats=5):
-    with threadpool_limits(1), start_workers(threads) as workers:
-        return seconds(lambda: sweep(data, climb, Effort(), workers), repeats)
+@contextmanager
+def sweeper(data, threads=1):
+    """A function that runs the same sweep each time."""
+    climb = warmed_up(data)
+    with start_workers(threads) as workers:
+        yield lambda: sweep(data, climb, Effort(), workers)
 
 
 def in_new_process(function, *arguments):

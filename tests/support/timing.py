@@ -1,5 +1,6 @@
 """What every benchmark shares: a timer, and the row that it reports."""
 
+import statistics
 import time
 from dataclasses import dataclass
 
@@ -22,3 +23,16 @@ def seconds(work, repeats=1, clock=time.perf_counter):
         work()
         times.append(clock() - started)
     return min(times)
+
+
+def in_turns(*works, rounds, repeats=1):
+    """The least time of each work, averaged over `repeats` in a row, as a fit would run them.
+
+    The works take turns, because a virtual machine's speed drifts.
+    """
+
+    def turn(work):
+        return statistics.mean(seconds(work) for _ in range(repeats))
+
+    times = [[turn(work) for work in works] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]

@@ -6,11 +6,12 @@ from typing import Protocol
 import numpy as np
 
 from surgepic.progress import progress
-from surgepic.surge.context_step import Moments, update_contexts
+from surgepic.surge.context_step import update_contexts
 from surgepic.surge.data import TrainingData
-from surgepic.surge.pair_step import PairSummary, update_pairs
+from surgepic.surge.pair_step import update_pairs
 from surgepic.surge.posterior import Posterior, precision_elbo, precision_mean
-from surgepic.surge.reparameterise import context_penalties, recentre, rescale, rotate
+from surgepic.surge.reparameterise import reparameterise
+from surgepic.surge.symmetric import packed_diagonal
 from surgepic.surge.workers import Workers, start_workers
 
 WARM_UP_SWEEPS = 5
@@ -94,7 +95,10 @@ def sweep(
     relaxation = _relaxation(done) if effort.accelerate else 1
     # The first sweep only fits the pairs to the random start.
     posterior, moments = update_contexts(data, climb.posterior, relaxation if done else 0, workers)
-    context_squares = posterior.context_squares(data.sizes)
+    context_squares = packed_diagonal(
+        moments.squares.sum(axis=0), len(posterior.context_precisions)
+    )
+    context_squares += data.sizes[:, 0] @ posterior.context_variances
     if not (hold_precisions or warming_up):
         precisions = precision_mean(data.samples, context_squares)
         posterior = replace(posterior, context_precisions=precisions)
@@ -109,7 +113,9 @@ def sweep(
     if warming_up or climb.converged or done + 1 == effort.max_sweeps or not len(signal):
         return climb
     if effort.accelerate:
-        posterior = _reparameterise(data, posterior, moments, summary, hold_precisions)
+        posterior = reparameterise(
+            data, posterior, moments, summary.context_noise, hold_precisions=hold_precisions
+        )
     alive = hold_precisions | (posterior.noise_precisions @ summary.signal > DEAD_SIGNAL)
     if not alive.all():
         posterior = posterior.with_contexts(alive)
@@ -119,20 +125,6 @@ def sweep(
 def _relaxation(done: int) -> float:
     """Overshoot more as only slow directions remain. Any factor under 2 raises a quadratic."""
     return max(1, 2 / (1 + RELAXATION_DELAY / (done + 1)))
-
-
-def _reparameterise(
-    data: TrainingData,
-    posterior: Posterior,
-    moments: Moments,
-    summary: PairSummary,
-    hold_precisions: bool,
-) -> Posterior:
-    penalties = context_penalties(data, posterior)
-    posterior = rotate(posterior, penalties, moments.squares, summary.context_noise)
-    if not data.permuted:
-        posterior = recentre(data, posterior, penalties)
-    return rescale(data, posterior, hold_precisions=hold_precisions)
 
 
 def _context_elbo(data: TrainingData, posterior: Posterior, squares: np.ndarray) -> float:

@@ -1,20 +1,21 @@
-"""The update of U: a sweep's one pass over the expression.
+"""The update of U: a sweep's one pass over the expression."""
 
-All samples of a donor share one K x K precision matrix. Their mean is solved jointly with the
-donor's intercepts, and their deviations from it are a regression on the expression.
-"""
-
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surgepic.surge.data import BLOCK_VALUES, TrainingData, even_slices, row_blocks
+from surgepic.surge.data import BLOCK_VALUES, TrainingData, row_blocks
+from surgepic.surge.donor_systems import DonorSystems
 from surgepic.surge.posterior import Posterior
-from surgepic.surge.symmetric import diagonals, pack, packed_outer, solve_each, unpack
+from surgepic.surge.symmetric import pack, packed_outer
 from surgepic.surge.workers import Workers
 
 # With fewer samples a donor, it is quicker to repeat genotypes for each sample of a block.
 SAMPLES_TO_COLLAPSE = 24
+# Of the systems solved at a time: fewer make the products thin, and more outgrow the cache.
+FEWEST_DONORS, MOST_DONORS = 128, 256
+FEWEST_COVARIATES = 10
 
 
 @dataclass(frozen=True)
@@ -27,155 +28,88 @@ class Moments:
     with_covariates: np.ndarray | None  # of X U' by donor, D x L x K; None unless collapsed
 
 
-@dataclass(frozen=True)
-class _Systems:
-    """For some donors: a sample's best U is `score @ inverse + offset`, by its donor."""
-
-    inverses: np.ndarray
-    offsets: np.ndarray
-    variances: np.ndarray
-
-
 def update_contexts(
     data: TrainingData, posterior: Posterior, relaxation: float, workers: Workers
 ) -> tuple[Posterior, Moments]:
     """Move the means `relaxation` times the way to their optimum, and set the variances."""
-    step = _ContextStep(data, posterior, relaxation)
-    tasks = 1 if step.collapsed else data.samples * data.pairs // BLOCK_VALUES
-    edges = [rows.start for rows in even_slices(0, data.samples, workers.shares(tasks))]
-    firsts = np.unique(data.donors[edges]).tolist()
-    groups = map(slice, firsts, [*firsts[1:], len(data.genotypes)])
-    with_expression = sum(workers.map(step.update, groups), np.zeros(step.weighted.shape[::-1]))
-    moments = Moments(
-        sums=np.add.reduceat(step.contexts, data.starts[:-1]),
-        squares=step.squares,
-        with_expression=with_expression,
-        with_covariates=step.with_covariates,
-    )
-    return replace(posterior, contexts=step.contexts, context_variances=step.variances), moments
+    collapsed = data.samples >= SAMPLES_TO_COLLAPSE * len(data.genotypes)
+    return (_by_donor if collapsed else _by_sample)(data, posterior, float(relaxation), workers)
 
 
-class _ContextStep:
-    """Groups of donors write their own rows of the results, so they can run side by side."""
+def _by_donor(
+    data: TrainingData, old: Posterior, relaxation: float, workers: Workers
+) -> tuple[Posterior, Moments]:
+    # Here, so that other fits do not wait for numba to load.
+    from surgepic.surge.kernels import update_block
 
-    def __init__(self, data: TrainingData, posterior: Posterior, relaxation: float) -> None:
-        self.data, self.old, self.relaxation = data, posterior, relaxation
-        donors, count = posterior.context_variances.shape
-        self.collapsed = data.samples >= SAMPLES_TO_COLLAPSE * donors
+    systems = DonorSystems(data, old)
+    (donors, count), columns = old.context_variances.shape, data.covariates.shape[1]
+    solving = workers.map(systems.solve, workers.split(donors, FEWEST_DONORS, MOST_DONORS))
+    scoring = workers.map(systems.covariate_scores, workers.split(columns, FEWEST_COVARIATES))
+    solved = [vars(part).values() for part in solving]
+    inverses, offsets, variances = map(np.concatenate, zip(*solved, strict=True))
+    covariate_scores = np.concatenate(list(scoring), axis=1)
 
-        noise = posterior.noise_precisions[:, None]
-        self.weighted = noise * posterior.loadings
-        self.weighted_outer = packed_outer(np.sqrt(noise) * posterior.loadings)
-        self.weighted_variances = noise * posterior.loading_variances
+    contexts, starts = np.empty_like(old.contexts), data.starts.tolist()
+    sums, squares = np.zeros_like(offsets), np.zeros_like(inverses)
+    with_covariates = np.zeros((donors, columns, count))
 
-        self.contexts = np.empty_like(posterior.contexts)
-        self.variances = np.empty((donors, count))
-        self.squares = np.empty((donors, self.weighted_outer.shape[1]))
-        shape = (donors, data.covariates.shape[1], count)
-        self.with_covariates = np.zeros(shape) if self.collapsed else None
-
-    def update(self, donors: slice) -> np.ndarray:
-        """Update some donors' samples, and return their share of `Moments.with_expression`."""
-        systems = self._systems(donors)
-        self.variances[donors] = systems.variances
-        if self.with_covariates is None:
-            return self._by_sample(donors, systems)
-        return self._by_donor(donors, systems, self.with_covariates)
-
-    def _systems(self, donors: slice) -> _Systems:
-        data, old = self.data, self.old
-        sizes, squared = data.sizes[donors], data.interacting_squared[donors]
-        count = len(old.context_precisions)
-        penalties = squared @ self.weighted_variances + old.context_precisions
-
-        def precisions(weights: np.ndarray) -> np.ndarray:
-            matrices = unpack(weights @ self.weighted_outer, count)
-            diagonals(matrices)[:] += penalties
-            return matrices
-
-        within = between = precisions(squared)
-        adjusted = data.covariate_sums[donors] @ old.covariate_effects.T
-        np.subtract(data.expression_sums[donors], adjusted, out=adjusted)
-        residuals = data.genotypes[donors] * -old.shared_effects
-        residuals *= sizes
-        residuals += adjusted
-        residuals *= data.interacting[donors]
-        if data.donor_effects:
-            # The share of a donor's mean residual that its intercept leaves.
-            ratios = old.donor_precisions / old.noise_precisions
-            left = sizes + ratios
-            np.divide(ratios, left, out=left)
-            residuals *= left
-            left *= squared
-            between = precisions(left)
-        offsets = solve_each(between, residuals @ self.weighted / sizes)
-        if sizes.max() == 1:
-            return _Systems(np.empty(0), offsets, 1 / diagonals(within))
-        inverses = np.linalg.inv(within)
-        adjusted *= data.interacting[donors]
-        mean_scores = adjusted @ self.weighted / sizes
-        offsets -= np.einsum("dk,dkj->dj", mean_scores, inverses)
-        return _Systems(inverses, offsets, 1 / diagonals(within))
-
-    def _by_donor(
-        self, donors: slice, systems: _Systems, with_covariates: np.ndarray
-    ) -> np.ndarray:
-        # Here, so that other fits do not wait for numba to load.
-        from surgepic.surge.kernels import add_scaled, donor_scores
-
-        data = self.data
-        weighted = np.ascontiguousarray(self.weighted.T)
-        covariate_scores = self._covariate_scores(donors, weighted)
-        with_expression = np.zeros_like(weighted)
-        squares = np.zeros((len(systems.offsets), len(weighted), len(weighted)))
-        for place, donor in enumerate(range(donors.start, donors.stop)):
-            genotype = data.interacting[donor]
-            first, last = data.starts[donor : donor + 2]
-            for rows in row_blocks(first, last, data.pairs):
-                block, covariates = data.block(rows), data.covariates[rows]
-                best = systems.offsets[place]
-                if systems.inverses.size:
-                    scores = donor_scores(block, genotype, weighted)
-                    scores -= covariates @ covariate_scores[place]
-                    best = scores @ systems.inverses[place] + best
-                contexts = self._move(rows, best)
-                add_scaled(with_expression, contexts.T @ block, genotype)
-                with_covariates[donor] += covariates.T @ contexts
-                squares[place] += contexts.T @ contexts
-        self.squares[donors] = pack(squares)
+    def update(group: slice) -> np.ndarray:
+        with_expression = np.zeros_like(systems.weights)
+        for donor in range(group.start, group.stop):
+            for rows in row_blocks(starts[donor], starts[donor + 1], data.pairs):
+                contexts[rows] = update_block(
+                    (data.block(rows), data.covariates[rows], data.interacting[donor]),
+                    (systems.weights, covariate_scores[donor], inverses[donor], offsets[donor]),
+                    old.contexts[rows],
+                    relaxation,
+                    (sums[donor], squares[donor], with_expression, with_covariates[donor]),
+                )
         return with_expression
 
-    def _covariate_scores(self, donors: slice, weighted: np.ndarray) -> np.ndarray:
-        """What each covariate adds to a sample's scores, by donor: donors x L x K."""
-        genotypes = self.data.interacting[donors]
-        by_covariate = np.ascontiguousarray(self.old.covariate_effects.T)
-        products = by_covariate[:, None] * weighted
-        scores = genotypes @ products.reshape(-1, self.data.pairs).T
-        return scores.reshape(len(genotypes), *products.shape[:2])
+    groups = _whole_donors(data, workers.split(data.samples, 2 * BLOCK_VALUES // data.pairs))
+    with_expression = sum(workers.map(update, groups), np.zeros_like(systems.weights))
+    moments = Moments(sums, pack(squares), with_expression, with_covariates)
+    return replace(old, contexts=contexts, context_variances=variances), moments
 
-    def _by_sample(self, donors: slice, systems: _Systems) -> np.ndarray:
-        data = self.data
-        first, last = data.starts[[donors.start, donors.stop]]
-        with_expression = np.zeros(self.weighted.shape[::-1])
+
+def _by_sample(
+    data: TrainingData, old: Posterior, relaxation: float, workers: Workers
+) -> tuple[Posterior, Moments]:
+    systems = DonorSystems(data, old)
+    contexts, variances = old.contexts.copy(), np.empty_like(old.context_variances)
+    squares = np.empty((len(variances), math.comb(len(systems.weights) + 1, 2)))
+
+    def update(group: slice) -> np.ndarray:
+        solved, with_expression = systems.solve(group), np.zeros_like(systems.weights)
+        variances[group] = solved.variances
+        first, last = data.starts[[group.start, group.stop]]
+        repeated = last - first > len(solved.offsets)
         for rows in row_blocks(first, last, data.pairs):
-            places = data.donors[rows] - donors.start
+            places = data.donors[rows] - group.start
             block, genotypes = data.block(rows), data.interacting[data.donors[rows]]
-            best = systems.offsets[places]
-            if systems.inverses.size:
-                residuals = block - data.covariates[rows] @ self.old.covariate_effects.T
+            best = solved.offsets[places]
+            if repeated:
+                residuals = block - data.covariates[rows] @ old.covariate_effects.T
                 residuals *= genotypes
-                best += np.einsum("nk,nkj->nj", residuals @ self.weighted, systems.inverses[places])
+                scores = residuals @ systems.weights.T
+                best += np.einsum("nk,nkj->nj", scores, solved.inverses[places])
+            contexts[rows] += relaxation * (best - contexts[rows])
             genotypes *= block
-            with_expression += self._move(rows, best).T @ genotypes
-        squares = packed_outer(self.contexts[first:last])
-        if last - first > len(systems.offsets):
-            squares = np.add.reduceat(squares, data.starts[donors] - first)
-        self.squares[donors] = squares
+            with_expression += contexts[rows].T @ genotypes
+        outer = packed_outer(contexts[first:last])
+        squares[group] = np.add.reduceat(outer, data.starts[group] - first) if repeated else outer
         return with_expression
 
-    def _move(self, rows: slice, best: np.ndarray) -> np.ndarray:
-        old, new = self.old.contexts[rows], self.contexts[rows]
-        np.subtract(best, old, out=new)
-        new *= self.relaxation
-        new += old
-        return new
+    rows = BLOCK_VALUES // data.pairs
+    groups = _whole_donors(data, workers.split(data.samples, rows // 2, rows + 1))
+    with_expression = sum(workers.map(update, groups), np.zeros_like(systems.weights))
+    sums = np.add.reduceat(contexts, data.starts[:-1])
+    moments = Moments(sums, squares, with_expression, None)
+    return replace(old, contexts=contexts, context_variances=variances), moments
+
+
+def _whole_donors(data: TrainingData, rows: list[slice]) -> list[slice]:
+    """The runs of donors that lie nearest to some runs of samples."""
+    firsts = np.unique(data.donors[[run.start for run in rows]]).tolist()
+    return list(map(slice, firsts, [*firsts[1:], len(data.genotypes)]))

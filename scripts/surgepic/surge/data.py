@@ -51,11 +51,11 @@ class TrainingData:
         return np.diff(self.starts)[:, None].astype(float)
 
     def block(self, rows: slice) -> np.ndarray:
-        """Some samples' expression in double precision, however it is stored."""
+        """Some samples' expression, in single precision if it is stored so, or else in double."""
         values = self.expression[rows]
         if self.columns is not None:
             values = values.take(self.columns, axis=1)
-        return np.ascontiguousarray(values, dtype=float)
+        return np.ascontiguousarray(values, np.float32 if values.dtype == np.float32 else float)
 
     def with_pairs(self, kept: np.ndarray) -> "TrainingData":
         """The same data with only some pairs, given as a mask."""

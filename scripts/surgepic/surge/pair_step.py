@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surgepic.surge.context_step import Moments
-from surgepic.surge.data import TrainingData, even_slices
+from surgepic.surge.data import TrainingData
 from surgepic.surge.overlap import covariate_overlap
 from surgepic.surge.posterior import SHARED_EFFECT_PRECISION, Posterior, normal_elbo
 from surgepic.surge.precisions import Residuals, update_precisions
 from surgepic.surge.symmetric import diagonals, packed_diagonal, packed_outer, solve_each, unpack
 from surgepic.surge.workers import Workers
 
-CHUNK_VALUES = 2**16  # donors x pairs in a chunk, so that its many temporaries stay in cache
+CHUNK_VALUES = 2**17  # donors x pairs in a chunk, so that its many temporaries stay in cache
 LEAST_CHUNK = 64  # pairs; fewer would make the matrix products thin
 
 
@@ -48,7 +48,7 @@ def update_pairs(
         return chunk.finish(accelerate)
 
     width = max(LEAST_CHUNK, CHUNK_VALUES // len(data.genotypes))
-    chunks = even_slices(0, data.pairs, workers.shares(data.pairs // width))
+    chunks = workers.split(data.pairs, max(LEAST_CHUNK, width // 3), width)
     parts = list(workers.map(update, chunks))
     joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     summary = PairSummary(joined.pop("elbo"), joined.pop("signal"), joined.pop("context_noise"))

@@ -51,11 +51,6 @@ class Posterior:
         subsets = {name: getattr(self, name).compress(kept, axis=-1) for name in by_context}
         return replace(self, **subsets)
 
-    def context_squares(self, sizes: np.ndarray) -> np.ndarray:
-        """The expected sum of each context's squares."""
-        squares = np.einsum("nk,nk->k", self.contexts, self.contexts)
-        return squares + (sizes * self.context_variances).sum(axis=0)
-
 
 def random_start(data: TrainingData, precisions: np.ndarray, rng: np.random.Generator) -> Posterior:
     """Contexts drawn from their prior, and covariates fitted by least squares.

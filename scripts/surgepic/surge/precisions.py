@@ -61,7 +61,7 @@ def _update_donor_precisions(
     def elbo(precisions: np.ndarray) -> np.ndarray:
         total = information + precisions
         fit = (squared_scores / total).sum(axis=0)
-        return (fit - np.log(total, out=total).sum(axis=0)) / 2 + precision_elbo(count, precisions)
+        return (fit - _log_product(total)) / 2 + precision_elbo(count, precisions)
 
     variances = 1 / (information + donor)
     squares = np.einsum("dt,dt->t", variances, squared_scores * variances + 1)
@@ -76,3 +76,10 @@ def _update_donor_precisions(
     scored = donor * np.exp(slope / (curvature + np.abs(slope)))
     scored_elbo = elbo(scored)
     return np.where(scored_elbo > plain_elbo, scored, plain), np.maximum(scored_elbo, plain_elbo)
+
+
+def _log_product(values: np.ndarray) -> np.ndarray:
+    """Of each column. Logarithms are slow, and eight precisions multiply without overflow."""
+    whole = len(values) - len(values) % 8
+    products = values[:whole].reshape(8, whole // 8, values.shape[1]).prod(axis=0)
+    return np.log(products).sum(axis=0) + np.log(values[whole:]).sum(axis=0)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from surgepic.surge.context_step import Moments
 from surgepic.surge.data import TrainingData
 from surgepic.surge.posterior import (
     PRIOR_RATE,
@@ -25,16 +26,48 @@ HALVINGS = 8
 DAMPING = 1e-4
 
 
-def context_penalties(data: TrainingData, posterior: Posterior) -> np.ndarray:
-    """What the ELBO charges for each squared mean of U, by donor: D x K."""
-    weighted = posterior.noise_precisions[:, None] * posterior.loading_variances
-    return data.interacting_squared @ weighted + posterior.context_precisions
-
-
-def rotate(
-    posterior: Posterior, penalties: np.ndarray, squares: np.ndarray, context_noise: np.ndarray
+def reparameterise(
+    data: TrainingData,
+    posterior: Posterior,
+    moments: Moments,
+    context_noise: np.ndarray,
+    *,
+    hold_precisions: bool,
 ) -> Posterior:
-    """Replace the means U by U R and V by V inv(R)', for a better invertible R.
+    """Rotate, shift and rescale, in that order. U is long, so it takes all three at once."""
+    weighted = posterior.noise_precisions[:, None] * posterior.loading_variances
+    # What the ELBO charges for each squared mean of U, by donor.
+    penalties = data.interacting_squared @ weighted + posterior.context_precisions
+    rotation = _best_rotation(posterior, penalties, moments.squares, context_noise)
+    loadings, sums = posterior.loadings @ np.linalg.inv(rotation).T, moments.sums @ rotation
+    shift = _best_shift(data, penalties, sums, loadings, posterior.shared_effects)
+
+    gram = rotation.T @ unpack(moments.squares.sum(axis=0), len(rotation)) @ rotation
+    of_contexts = gram.diagonal() + shift * (2 * sums.sum(axis=0) + data.samples * shift)
+    of_contexts += data.sizes[:, 0] @ posterior.context_variances
+    of_loadings = (loadings**2 + posterior.loading_variances).sum(axis=0)
+    held = posterior.context_precisions if hold_precisions else None
+    square = _best_squared_scale(data, of_contexts, of_loadings, held)
+    precisions = precision_mean(data.samples, square * of_contexts) if held is None else held
+
+    scale = np.sqrt(square)
+    contexts = posterior.contexts @ (rotation * scale)
+    contexts += shift * scale
+    return replace(
+        posterior,
+        contexts=contexts,
+        context_variances=posterior.context_variances * square,
+        context_precisions=precisions,
+        loadings=loadings / scale,
+        loading_variances=posterior.loading_variances / square,
+        shared_effects=posterior.shared_effects - loadings @ shift,
+    )
+
+
+def _best_rotation(
+    posterior: Posterior, penalties: np.ndarray, squares: np.ndarray, context_noise: np.ndarray
+) -> np.ndarray:
+    """An invertible R for which the means U R and V inv(R)' are better than U and V.
 
     `squares` holds each donor's packed U'U. With r[k] a column of R and s[k] a row of its
     inverse, the ELBO is minus half the sum over k of r[k]' A[k] r[k] + s[k]' B[k] s[k].
@@ -49,11 +82,7 @@ def rotate(
         rotation = rotation @ _newton_step(
             rotation.T @ of_contexts @ rotation, inverse @ of_loadings @ inverse.T
         )
-    return replace(
-        posterior,
-        contexts=posterior.contexts @ rotation,
-        loadings=posterior.loadings @ np.linalg.inv(rotation).T,
-    )
+    return rotation
 
 
 def _newton_step(of_contexts: np.ndarray, of_loadings: np.ndarray) -> np.ndarray:
@@ -86,41 +115,33 @@ def _cayley(step: np.ndarray) -> np.ndarray:
     return np.linalg.solve(identity - step / 2, identity + step / 2)
 
 
-def recentre(data: TrainingData, posterior: Posterior, penalties: np.ndarray) -> Posterior:
-    """Shift U, and F against it. A permuted fit has no such freedom, as its genotypes differ."""
-    loadings, shared = posterior.loadings, posterior.shared_effects
-    sums = np.add.reduceat(posterior.contexts, data.starts[:-1])
+def _best_shift(
+    data: TrainingData,
+    penalties: np.ndarray,
+    sums: np.ndarray,
+    loadings: np.ndarray,
+    shared: np.ndarray,
+) -> np.ndarray:
+    """Of U, with F against it. A permuted fit has no such freedom, as its genotypes differ."""
+    if data.permuted:
+        return np.zeros(sums.shape[1])
     system = np.diag(data.sizes[:, 0] @ penalties) + SHARED_EFFECT_PRECISION * loadings.T @ loadings
     slope = SHARED_EFFECT_PRECISION * shared @ loadings - (penalties * sums).sum(axis=0)
-    shift = np.linalg.solve(system, slope)
-    return replace(
-        posterior, contexts=posterior.contexts + shift, shared_effects=shared - loadings @ shift
-    )
+    return np.linalg.solve(system, slope)
 
 
-def rescale(data: TrainingData, posterior: Posterior, *, hold_precisions: bool) -> Posterior:
-    """Multiply each context by its best factor and divide its loadings, jointly with its ARD.
+def _best_squared_scale(
+    data: TrainingData, of_contexts: np.ndarray, of_loadings: np.ndarray, held: np.ndarray | None
+) -> np.ndarray:
+    """Of each context, from its and its loadings' expected squares: a root of a z^2 - b z - c.
 
-    The square of the factor is the positive root of a z^2 - b z - c.
+    It is found jointly with the context's ARD precision, unless that is `held`.
     """
-    of_contexts = posterior.context_squares(data.sizes)
-    of_loadings = (posterior.loadings**2 + posterior.loading_variances).sum(axis=0)
-    precisions = posterior.context_precisions
     surplus = data.samples - data.pairs
-    if hold_precisions:
-        a, b, c = precisions * of_contexts, surplus, of_loadings
+    if held is not None:
+        a, b, c = held * of_contexts, surplus, of_loadings
     else:
         a = of_contexts * (PRIOR_SHAPE + data.pairs / 2)
         b = surplus * PRIOR_RATE + of_contexts * of_loadings / 2
         c = PRIOR_RATE * of_loadings
-    square = (b + np.sqrt(b**2 + 4 * a * c)) / (2 * a)
-    if not hold_precisions:
-        precisions = precision_mean(data.samples, square * of_contexts)
-    return replace(
-        posterior,
-        contexts=posterior.contexts * np.sqrt(square),
-        context_variances=posterior.context_variances * square,
-        context_precisions=precisions,
-        loadings=posterior.loadings / np.sqrt(square),
-        loading_variances=posterior.loading_variances / square,
-    )
+    return (b + np.sqrt(b**2 + 4 * a * c)) / (2 * a)

@@ -13,9 +13,18 @@ class Workers:
     count: int
     map: Callable
 
-    def shares(self, at_least: int) -> int:
-        """The number of tasks, rounded up so that every thread gets as many."""
-        return -(-max(at_least, 1) // self.count) * self.count
+    def split(self, length: int, smallest: int, largest: int | None = None) -> list[slice]:
+        """A range cut into tasks. They shrink, so that threads of unequal speed end together."""
+        tasks, start = [], 0
+        while start < length:
+            left = length - start
+            share = left // (2 * self.count - 1)
+            size = max(min(share, largest or share), smallest, 1)
+            # A remainder that is too small for a task joins the last one.
+            size = left if left - size < smallest else size
+            tasks.append(slice(start, start + size))
+            start += size
+        return tasks
 
 
 @contextmanager
