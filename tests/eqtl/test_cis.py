@@ -92,9 +92,32 @@ def test_gene_table_has_every_gene_its_lead_and_both_corrections(cohort):
     assert_allclose(table["fdr"].dropna(), multipletests(bonferroni, method="fdr_bh")[1])
 
 
+def test_genes_that_share_variants_each_get_their_own_least_squares_fit(cohort):
+    rng, tss = cohort.rng, [-1500, 0, 0, 300, 950, 2100, 2150, 4900, 5001]
+    expression = rng.normal(size=(len(tss), len(cohort.donors)))
+    expression[2] = cohort.covariates[:, 1]
+    np.save(cohort.files.expression, expression)
+    genes = pd.DataFrame({"gene_id": list("abcdefghi"), "tss": tss, "row": range(len(tss))})
+    genes.assign(chrom="1", status="").to_parquet(cohort.files.genes)
+    leads, pairs = cohort.scan([cis.Analysis(cohort.standard)])
+    assert leads.query("status != 'tested'")["gene_id"].tolist() == ["a", "c", "i"]
+    for gene in genes[genes["gene_id"].isin(list("bdefgh"))].itertuples():
+        found = pairs[pairs["gene_id"] == gene.gene_id]
+        assert found["pos"].tolist() == [
+            p for p in range(0, 4100, 100) if abs(p - gene.tss) <= WINDOW
+        ]
+        for pair in found.itertuples():
+            variant = cohort.dosages[pair.pos // 100, cohort.donors]
+            fit = sm.OLS(
+                expression[gene.row], sm.add_constant(np.c_[cohort.covariates, variant])
+            ).fit()
+            assert_allclose([pair.beta, pair.p], [fit.params[-1], fit.pvalues[-1]], rtol=1e-7)
+
+
 def test_block_and_row_group_sizes_change_nothing(cohort, monkeypatch):
     whole = cohort.scan([cis.Analysis(cohort.standard)])
     monkeypatch.setattr(cis, "BLOCK_VALUES", 200)
+    monkeypatch.setattr(cis, "CACHED_VALUES", 200)
     monkeypatch.setattr(pair_files, "GROUP_ROWS", 5)
     for first, second in zip(whole, cohort.scan([cis.Analysis(cohort.standard)]), strict=True):
         pd.testing.assert_frame_equal(first, second, rtol=1e-9)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from surgepic.progress import progress
 from surgepic.pvalues import log10_p_of_t
 
 BLOCK_VALUES = 2**22  # genes and variants are read in blocks of about this many numbers
+CACHED_VALUES = 2**18
 LEAST_VARIANCE_LEFT = 1e-9
 
 TESTED = "tested"
@@ -61,25 +64,79 @@ def scan_chromosome(
 ) -> Iterator[GeneTests]:
     """Every gene's tests, in order of position."""
     genes = chromosome.genes.sort_values(["tss", "gene_id"])[["gene_id", "tss", "row"]]
-    rows = genes["row"].to_numpy()
-    plans = [(analysis, _own_rows(analysis, rows)) for analysis in analyses]
-    streams = [(a, set(own), _gene_sums(chromosome, a, own)) for a, own in plans]
-    for gene_id, tss, row in progress(genes.itertuples(index=False), "genes", len(genes)):
-        first, stop = np.searchsorted(
-            chromosome.positions, [tss - cis_window, tss + cis_window + 1]
-        )
-        window = range(first, stop)
+    rows, starts = genes["row"].to_numpy(), genes["tss"].to_numpy()
+    firsts = np.searchsorted(chromosome.positions, starts - cis_window)
+    stops = np.searchsorted(chromosome.positions, starts + cis_window + 1)
+    windows = dict(zip(rows, map(range, firsts, stops), strict=True))
+    for gene_id, window in zip(genes["gene_id"], windows.values(), strict=True):
         refuse_beyond(WINDOW_VARIANTS, len(window), f"The cis window of gene {gene_id}")
-        for analysis, own, sums in streams:
-            if row in own:
-                gene = next(sums)
-                obstacle = _obstacle(analysis.scan.design, gene, window)
-                if obstacle:
-                    for context in analysis.contexts or [""]:
-                        yield GeneTests(gene_id, context, obstacle, len(window), tss, rows[:0], {})
-                else:
-                    effects = _test_window(chromosome, analysis, gene, window)
-                    yield from _by_context(gene_id, tss, window, analysis.contexts, effects)
+    plans = [(analysis, _own_rows(analysis, rows)) for analysis in analyses]
+    streams = [(a, set(own), _outcomes(chromosome, a, own, windows)) for a, own in plans]
+    for gene_id, tss, row in progress(genes.itertuples(index=False), "genes", len(genes)):
+        window = windows[row]
+        for analysis, own, outcomes in streams:
+            if row not in own:
+                continue
+            outcome = next(outcomes)
+            if isinstance(outcome, Effects):
+                yield from _by_context(gene_id, tss, window, analysis.contexts, outcome)
+            else:
+                for context in analysis.contexts or [""]:
+                    yield GeneTests(gene_id, context, outcome, len(window), tss, rows[:0], {})
+
+
+def _outcomes(
+    chromosome: Chromosome, analysis: Analysis, rows: np.ndarray, windows: dict[int, range]
+) -> Iterator[Effects | str]:
+    """Each gene's effects, or why it has none."""
+    scan, sums = analysis.scan, _gene_sums(chromosome, analysis, rows)
+    if isinstance(scan, StandardScan) and scan.shares_work:
+        for group in _neighbours([windows[row] for row in rows]):
+            genes = list(islice(sums, len(group)))
+            yield from _test_together(chromosome, scan, analysis.donors, genes, group)
+    else:
+        for row, gene in zip(rows, sums, strict=True):
+            obstacle = _obstacle(scan.design, gene, windows[row])
+            yield obstacle or _test_window(chromosome, analysis, gene, windows[row])
+
+
+def _neighbours(windows: list[range]) -> Iterator[list[range]]:
+    """Runs of windows that overlap their first, and whose results fit in a block."""
+    group: list[range] = []
+    for window in windows:
+        if group:
+            values = (len(group) + 1) * (window.stop - group[0].start)
+            if window.start >= group[0].stop or values > BLOCK_VALUES // 4:
+                yield group
+                group = []
+        group.append(window)
+    if group:
+        yield group
+
+
+def _test_together(
+    chromosome: Chromosome,
+    scan: StandardScan,
+    donors: np.ndarray | None,
+    genes: list[GeneSums],
+    windows: list[range],
+) -> Iterator[Effects | str]:
+    """A variant lies in many windows, and is read and adjusted for covariates once for all."""
+    obstacles = list(map(partial(_obstacle, scan.design), genes, windows))
+    usable = [gene for gene, obstacle in zip(genes, obstacles, strict=True) if not obstacle]
+    if not usable:
+        yield from obstacles
+        return
+    first, stop = windows[0].start, windows[-1].stop
+    size = max(1, CACHED_VALUES // scan.design.n_donors)
+    blocks = (slice(start, min(start + size, stop)) for start in range(first, stop, size))
+    effects = Effects.joined(
+        scan.test_genes(usable, _columns(chromosome.dosages(block), donors)) for block in blocks
+    )
+    columns = count()
+    for obstacle, window in zip(obstacles, windows, strict=True):
+        own = slice(window.start - first, window.stop - first)
+        yield obstacle or effects.column(next(columns), own)
 
 
 def _own_rows(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
@@ -117,8 +174,8 @@ def _test_window(
         arrays = [_columns(dosages, analysis.donors)]
         if analysis.permuted_donors is not None:
             arrays.append(_columns(dosages, analysis.permuted_donors))
-        blocks.append(vars(analysis.scan.test(gene, *arrays)).values())
-    return Effects(*map(np.concatenate, zip(*blocks, strict=True)))
+        blocks.append(analysis.scan.test(gene, *arrays))
+    return Effects.joined(blocks)
 
 
 def _by_context(

@@ -1,5 +1,6 @@
 """What every test returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,3 +21,11 @@ class Effects:
         df = np.broadcast_to(df, beta.shape)
         se = np.sqrt(np.where(df >= 1, variance, np.nan))
         return cls(np.where(np.isnan(se), np.nan, beta), se, beta / se, df)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Effects"], axis: int = 0) -> Self:
+        fields = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*(np.concatenate(values, axis) for values in fields))
+
+    def column(self, place: int, variants: slice) -> Self:
+        return type(self)(*(values[variants, place, None] for values in vars(self).values()))

@@ -1,5 +1,7 @@
 """The standard and the interaction test, and which model each uses for a study's design."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from surgepic.eqtl.carriers import donors_at_ends, has_carriers
@@ -39,12 +41,22 @@ class StandardScan:
             )
             self.name = "donor intercepts"
 
+    @property
+    def shares_work(self) -> bool:
+        """Whether `test_genes` is quicker than a `test` of each gene."""
+        return self._model is None
+
     def test(self, gene: GeneSums, dosages: np.ndarray) -> Effects:
         """The effects (variants x 1) of variants x donors dosages."""
+        return self.test_genes([gene], dosages)
+
+    def test_genes(self, genes: Sequence[GeneSums], dosages: np.ndarray) -> Effects:
+        """The effects (variants x genes) of variants x donors dosages."""
         centred = _centre(dosages, self.design)
         if self._model:
-            return self._model.test(gene, Genotypes(centred, centred))
-        return _simple_regression(self.design, gene, centred)
+            genotypes = Genotypes(centred, centred)
+            return Effects.joined([self._model.test(gene, genotypes) for gene in genes], axis=1)
+        return _simple_regression(self.design, genes, centred)
 
 
 class InteractionScan:
@@ -126,13 +138,14 @@ def _centre(dosages: np.ndarray, design: Design) -> np.ndarray:
     return dosages - (dosages @ design.counts / design.n_samples)[:, None]
 
 
-def _simple_regression(design: Design, gene: GeneSums, dosages: np.ndarray) -> Effects:
+def _simple_regression(design: Design, genes: Sequence[GeneSums], dosages: np.ndarray) -> Effects:
     """Least squares with one term, which needs none of `Regression`'s matrices."""
     raw = np.square(dosages) @ design.gram[:, 0, 0] + RIDGE
     overlap = dosages @ design.cross[:, 0]
     information = raw - np.vecdot(overlap, overlap)
     information[information < RIDGE + np.maximum(raw / LARGEST_INFLATION, RIDGE)] = np.nan
-    beta = dosages @ gene.by_term[:, 0] / information
-    squares = np.maximum(gene.squares - beta**2 * information, LEAST_RESIDUAL_SHARE * gene.squares)
+    information, totals = information[:, None], np.array([gene.squares for gene in genes])
+    beta = dosages @ np.hstack([gene.by_term for gene in genes]) / information
+    squares = np.maximum(totals - beta**2 * information, LEAST_RESIDUAL_SHARE * totals)
     df = design.residual_df - 1
-    return Effects.of(beta[:, None], (squares / max(df, 1) / information)[:, None], df)
+    return Effects.of(beta, squares / max(df, 1) / information, df)
