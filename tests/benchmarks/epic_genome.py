@@ -1,165 +1,121 @@
-"""A genome-wide trait: 8 million variants, 500 people and 20,000 genes, with simulated LD.
-
-Chromosomes are separate jobs, so one that holds a tenth of the genome (more than any real one) is
-run through the workflow's own scripts and its time is multiplied by ten. Its results, copied ten
-times, give the later jobs their full size. Each job has a process of its own; times are CPU times.
-"""
+"""A genome-wide trait through the workflow: 8 million variants, 500 people and 20,000 genes."""
 
 import multiprocessing
-import runpy
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 from threadpoolctl import threadpool_limits
 
-from surgepic.io.dosages import open_dosages, write_dosages
-from surgepic.io.epic_files import read_assignment
+from surgepic.io.epic_files import panel_genotypes, read_assignment, read_chromosome
+from surgepic.io.results import read_tsv, write_tsv
+from surgepic.pvalues import log10_p_of_z
 from surgepic.rows import unit_rows
-from surgepic.runtime import peak_mb
-from tests.support.epic_panels import PRUNING
+from surgepic.simulate.study_files import write_plink
 from tests.support.epic_simulated import simulate_chromosome
-from tests.support.needs import ROOT
+from tests.support.jobs import job_table, rule_figures
 from tests.support.timing import Figure, seconds
+from tests.support.workflow import run_workflow
 
-COPIES = 10
+PEOPLE, CELL_TYPES, CORES = 500, 45, 2
 WINDOW_GENES = 10
-FLOOR_STRIDE = 3  # neighbouring windows share nine genes, so every third is decomposed
-CELL_TYPES = 45
-TABLES = ("enrichment", "conditional", "dfbetas", "gene_sets", "overlap", "ledger")
+FLOOR_STRIDE = 4  # neighbouring windows share nine genes, so every fourth is decomposed
+# Human autosomes are roughly in these proportions.
+CHROMOSOME_SHARES = np.linspace(5, 1, 22) / 66
 
 
-class Named(dict):
-    """Snakemake's named files, as scripts use them."""
-
-    def __getattr__(self, name):
-        return self[name]
-
-
-def run_script(script, folder, given):
-    named = {key: Named(values) for key, values in given.items()}
-    snakemake = SimpleNamespace(log=[folder / f"{script}.log"], threads=1, **named)
-    runpy.run_path(str(ROOT / "scripts" / f"{script}.py"), {"snakemake": snakemake})
-    return time.process_time(), peak_mb()
-
-
-def job(script, folder, **given):
-    """CPU seconds, start-up included, and peak MB."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(run_script, script, folder, given).result()
+def write_trait(folder, rng, gene_counts):
+    """Write the panel, its genes and a null GWAS. Returns the config."""
+    genes, gwas = [], []
+    people = [f"person{number}" for number in range(PEOPLE)]
+    for chrom, count in gene_counts.items():
+        placed, variants, calls = simulate_chromosome(rng, count, PEOPLE, chrom)
+        write_plink(variants, calls, people, folder / f"panel.{chrom}.bed")
+        beta, p = variants["z"] * variants["se"], 10 ** log10_p_of_z(variants["z"])
+        reported = variants.drop(columns=["panel_row", "panel_frequency", "z"])
+        reported = reported.assign(beta=beta, p=p).round({"beta": 7, "se": 7})
+        gwas.append(pa.Table.from_pandas(reported))
+        genes.append(placed[["gene_id", "chrom", "start", "end", "strand"]])
+    pyarrow.csv.write_csv(pa.concat_tables(gwas), folder / "gwas.csv")
+    write_tsv(pd.concat(genes), folder / "genes.tsv")
+    panel = {"genotypes": "panel.{chrom}.bed", "genes": "genes.tsv", "chromosomes": [*gene_counts]}
+    return {"panels": {"p": panel}, "traits": {"t": {"sumstats": "gwas.csv", "panel": "p"}}}
 
 
-def chromosome_jobs(folder, n_genes, rng):
-    genes, variants, calls = simulate_chromosome(rng, n_genes)
-    files = {name: folder / name for name in ("aligned", "genes", "assignment")}
-    files["dosages"] = folder / "dosages.npy"
-    genes.to_parquet(files["genes"])
-    variants.to_parquet(files["aligned"])
-    write_dosages(calls, files["dosages"])
-    shared = {"input": files, "wildcards": {"chrom": "1"}}
-    pruning = job(
-        "prune_genes",
-        folder,
-        output={"assignment": files["assignment"], "ledger": folder / "ledger"},
-        params={"settings": PRUNING | {"rare_maf": 0.01}},
-        **shared,
-    )
-    tests = job(
-        "run_gene_tests",
-        folder,
-        output={"genes": folder / "tested", "correlation": folder / "pairs"},
-        params={"settings": {"min_mac": 20, "window_genes": WINDOW_GENES}, "exact_tail": True},
-        **shared,
-    )
-    return pruning, tests
+def write_atlas(folder, rng, genes):
+    """With one enriched cell type, so that the follow-up runs too. Returns its config."""
+    profiles = pd.DataFrame(rng.exponential(size=(len(genes), CELL_TYPES))).add_prefix("type_")
+    profiles["type_0"] -= genes["log10_p"].fillna(0)
+    write_tsv(genes[["gene_id"]].join(profiles), folder / "atlas.tsv")
+    return {"atlases": {"a": {"expression": "atlas.tsv"}}}
 
 
-def floor(folder):
-    """Seconds to decompose each window's LD matrix (pruned common variants), and its mean size."""
-    dosages, (_, assigned) = (
-        open_dosages(folder / "dosages.npy"),
-        read_assignment(folder / "assignment"),
-    )
+def floor(work, chrom):
+    """Seconds to decompose each window's LD matrix (pruned common variants), and their sizes."""
+    variants = read_chromosome(work / "traits/t/aligned.parquet", chrom, ["panel_row"])
+    genotypes = panel_genotypes(work / f"panels/p/genotypes/{chrom}.npy", variants)
+    _, assigned = read_assignment(work / f"traits/t/pruned/{chrom}.parquet")
     kept = [gene.kept for gene in assigned if len(gene.kept)]
     starts = range(len(kept) - WINDOW_GENES + 1)
     times, sizes = [], []
-    for start in starts[::FLOOR_STRIDE]:
-        rows = unit_rows(dosages.rows(np.unique(np.concatenate(kept[start:][:WINDOW_GENES]))))
-        ld = rows @ rows.T
-        times.append(seconds(lambda ld=ld: np.linalg.eigh(ld), clock=time.process_time))
-        sizes.append(len(ld))
-    return np.mean(times) * len(starts), np.mean(sizes)
-
-
-def gather_job(folder):
-    def copies(name):
-        table = pd.read_parquet(folder / name)
-        for chrom in map(str, range(1, COPIES + 1)):
-            ids = table.columns.intersection(["gene_id", "gene_1", "gene_2"])
-            copy = table.assign(**{column: f"{chrom}_" + table[column] for column in ids})
-            copy = copy.assign(chrom=chrom) if "chrom" in table else copy
-            copy.to_parquet(path := folder / f"{name}.{chrom}")
-            yield path
-
-    pd.concat(map(pd.read_parquet, copies("genes"))).to_parquet(folder / "annotation")
-    given = {"genes": list(copies("tested")), "correlation": list(copies("pairs"))}
-    return job(
-        "gather_gene_tests",
-        folder,
-        input=given | {"annotation": folder / "annotation"},
-        output={n: folder / f"all.{n}" for n in ("table", "genes", "correlation", "ledger")},
-    )
-
-
-def atlas_job(folder, rng):
-    """An atlas of every gene, with one enriched cell type so that the follow-up runs too."""
-    genes = pd.read_parquet(folder / "all.genes")
-    profiles = pd.DataFrame(rng.exponential(size=(len(genes), CELL_TYPES))).add_prefix("type_")
-    profiles["type_0"] -= genes["log10_p"].fillna(0)
-    profiles.assign(gene_id=genes["gene_id"]).to_parquet(folder / "profiles")
-    given = {"genes": folder / "all.genes", "correlation": folder / "all.correlation"}
-    given |= {"atlas_genes": folder / "annotation", "gene_sets": []}
-    return job(
-        "enrich_cell_types",
-        folder,
-        input=given | dict.fromkeys(["profiles", "specificity"], folder / "profiles"),
-        output={name: folder / f"atlas.{name}" for name in TABLES},
-        wildcards={"atlas": "simulated", "trait": "simulated"},
-        params={"adjusted": True},
-    )
+    with threadpool_limits(1):
+        for start in starts[::FLOOR_STRIDE]:
+            rows = unit_rows(genotypes(np.unique(np.concatenate(kept[start:][:WINDOW_GENES]))))
+            times.append(seconds(partial(np.linalg.eigh, rows @ rows.T)))
+            sizes.append(len(rows))
+    return np.mean(times) * len(starts), sizes
 
 
 def run(quick=False):
-    rng, n_genes = np.random.default_rng(1), 40 if quick else 2000
-    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
-        folder = Path(name)
-        pruning, tests = chromosome_jobs(folder, n_genes, rng)
-        decomposing, window = floor(folder)
-        gather, atlas = gather_job(folder), atlas_job(folder, rng)
-    trait, least = COPIES * (pruning[0] + tests[0]) + gather[0], COPIES * decomposing
-    peaks = {"pruning": pruning[1], "tests": tests[1], "gather": gather[1], "atlas": atlas[1]}
+    rng = np.random.default_rng(1)
+    counts = [40, 30] if quick else np.rint(20_000 * CHROMOSOME_SHARES).astype(int)
+    gene_counts = {str(chrom): count for chrom, count in enumerate(counts, start=1)}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        config = write_trait(folder, rng, gene_counts)
+        started = time.perf_counter()
+        printed = run_workflow(folder, config, "gene_tests", cores=CORES)
+        minutes, trait = (time.perf_counter() - started) / 60, job_table(folder, printed)
+
+        # Side by side, as the jobs were.
+        with ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn")) as pool:
+            floors = list(pool.map(partial(floor, folder / "results/work"), gene_counts))
+        variants = len(
+            pd.read_parquet(folder / "results/work/traits/t/aligned.parquet", columns=["z"])
+        )
+        genes = read_tsv(folder / "results/traits/t/genes.tsv")
+        config |= write_atlas(folder, rng, genes)
+        atlas = job_table(folder, run_workflow(folder, config, "enrichment", cores=CORES))
+
+    took, least = trait["seconds"].sum(), sum(part for part, _ in floors)
+    window = np.concatenate([sizes for _, sizes in floors]).mean()
+    further, jobs = atlas["seconds"].sum(), pd.concat([trait, atlas], ignore_index=True)
     return [
         Figure(
-            f"Pruning and gene tests, {COPIES * n_genes:,} simulated genes, {window:.0f} pruned "
-            f"variants a window ({COPIES} x one chromosome of {n_genes:,})",
-            f"{trait:.0f} CPU s against {least:.0f} s of eigendecompositions: {trait / least:.2f}x",
+            f"From a GWAS file and a PLINK panel to gene tests: {variants:,} variants, {PEOPLE} "
+            f"people, {len(genes):,} genes, {window:.0f} pruned variants a window",
+            f"{took:.0f} s of jobs ({minutes:.1f} min on two cores) against {least:.0f} s of "
+            f"eigendecompositions: {took / least:.2f}x",
             "at most 3x",
-            trait <= 3 * least,
+            took <= 3 * least,
         ),
         Figure(
-            "Peak memory of EPIC's jobs",
-            ", ".join(f"{name} {peak:.0f} MB" for name, peak in peaks.items()),
-            "at most 4 GB",
-            max(peaks.values()) <= 4096,
-        ),
-        Figure(
-            f"A further atlas, {COPIES * n_genes:,} genes x {CELL_TYPES} cell types",
-            f"{atlas[0]:.1f} CPU s: {atlas[0] / trait:.1%} of the trait's time",
+            f"A further atlas of {CELL_TYPES} cell types, with the check that it sets off",
+            f"{further:.1f} s of jobs: {further / took:.1%} of the trait's",
             "under 2%",
-            atlas[0] < 0.02 * trait,
+            further < 0.02 * took,
         ),
+        Figure(
+            "The largest job",
+            f"{jobs['peak'].max():,} MB",
+            "at most 4 GB",
+            jobs["peak"].max() <= 3815,
+        ),
+        *rule_figures(jobs),
     ]

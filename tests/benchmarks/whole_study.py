@@ -1,6 +1,5 @@
 """One study of the PBMC paper's shape through the workflow, against lme4's fits alone."""
 
-import re
 import tempfile
 import time
 from pathlib import Path
@@ -11,15 +10,16 @@ import pyarrow as pa
 import pyarrow.csv
 
 from surgepic.io.results import read_tsv, write_tsv
+from surgepic.simulate.contexts import explained
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
 from surgepic.simulate.study_files import write_plink
 from tests.benchmarks.scans import lme4_seconds_per_pair
+from tests.support.jobs import job_table, rule_figures
 from tests.support.timing import Figure
 from tests.support.workflow import run_workflow
 
 DONORS, CONTEXTS, CORES = 224, 6, 2
 VARIANTS_PER_GENE_SLOT = 170  # about 1,000 common ones within 200 kb
-JOB = re.compile(r"^(?:local)?rule (\w+):\n(?:    .*\n)+", re.MULTILINE)
 
 
 def run(quick=False):
@@ -37,8 +37,8 @@ def run(quick=False):
         found = (
             read_tsv(results / "surge/contexts.tsv").set_index("sample_id").drop(columns="donor_id")
         )
-        least_r = min(found.corrwith(planted[name]).abs().max() for name in planted)
-        jobs = job_figures(folder, printed)
+        recovered = explained(planted.loc[found.index].to_numpy(), found.to_numpy()).min()
+        jobs = rule_figures(job_table(folder, printed))
 
     pairs = int(tested["n_variants"].sum())
     # A real and a permuted fit of every pair, shared perfectly between the cores.
@@ -46,7 +46,8 @@ def run(quick=False):
     return [
         Figure(
             f"{samples:,} samples, {len(tested):,} genes, {pairs:,} pairs; "
-            f"{found.shape[1]} contexts found ({CONTEXTS} planted, least r {least_r:.2f})",
+            f"{found.shape[1]} contexts found ({CONTEXTS} planted, "
+            f"each at least {recovered:.0%} explained)",
             f"{seconds / 60:.1f} min against lme4's {lme4 / 86400:.1f} days "
             f"({per_pair:.2f} s a pair): {lme4 / seconds:,.0f}x",
             "at least 2,000x",
@@ -96,26 +97,3 @@ def simulate_gene(rng, dosage, donors, contexts):
         slopes += np.outer(sizes, centred)
     signal = intercepts[donors] + (slopes[:, donors] * contexts).sum(axis=0)
     return (signal + rng.standard_normal(len(donors))).astype(np.float32)
-
-
-def job_figures(folder, printed):
-    """Each rule's time, and its peak memory against its request, from the jobs' logs."""
-    jobs = []
-    for job in JOB.finditer(printed):
-        log = re.search(r"log: (\S+)", job[0])
-        end = log and re.search(r"in (\S+) s, peak memory (\d+)", (folder / log[1]).read_text())
-        if end:
-            requested = int(re.search(r"mem_mb=(\d+)", job[0])[1])
-            jobs.append((job[1], float(end[1]), int(end[2]), requested))
-    table = pd.DataFrame(jobs, columns=["rule", "seconds", "peak", "requested"])
-    table["fits"] = table["requested"].between(table["peak"], np.maximum(3 * table["peak"], 2000))
-    return [
-        Figure(
-            f"`{rule}`, {len(rows)} job{'s' * (len(rows) > 1)}",
-            f"{rows['seconds'].sum():.0f} s; peak {rows['peak'].max():,} MB of "
-            f"{rows['requested'].max():,} MB requested",
-            "peak to 3x peak or 2 GB",
-            bool(rows["fits"].all()),
-        )
-        for rule, rows in table.groupby("rule", sort=False)
-    ]

@@ -1,0 +1,37 @@
+"""The time and memory of a finished run's jobs, from their logs."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from tests.support.timing import Figure
+
+JOB = re.compile(r"^(?:local)?rule (\w+):\n(?:    .*\n)+", re.MULTILINE)
+
+
+def job_table(folder, printed):
+    """A row for each script that Snakemake `printed`. Times leave out Python's start-up."""
+    jobs = []
+    for job in JOB.finditer(printed):
+        log = re.search(r"log: (\S+)", job[0])
+        end = log and re.search(r"in (\S+) s, peak memory (\d+)", (folder / log[1]).read_text())
+        if end:
+            requested = int(re.search(r"mem_mb=(\d+)", job[0])[1])
+            jobs.append((job[1], float(end[1]), int(end[2]), requested))
+    return pd.DataFrame(jobs, columns=["rule", "seconds", "peak", "requested"])
+
+
+def rule_figures(jobs):
+    """Each rule's time, and its jobs' peak memory against their requests."""
+    fits = jobs["requested"].between(jobs["peak"], np.maximum(3 * jobs["peak"], 2000))
+    return [
+        Figure(
+            f"`{rule}`, {len(rows)} job{'s' * (len(rows) > 1)}",
+            f"{rows['seconds'].sum():.0f} s; peak {rows['peak'].max():,} MB of "
+            f"{rows['requested'].max():,} MB requested",
+            "peak to 3x peak or 2 GB",
+            bool(fits[rows.index].all()),
+        )
+        for rule, rows in jobs.groupby("rule", sort=False)
+    ]
