@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 
 import pyarrow.parquet
@@ -12,6 +11,7 @@ from surgepic.io.results import read_tsv
 from tests.docs.config_reference import PAGE, render
 from tests.support.compare import SECTIONS
 from tests.support.needs import ROOT, need
+from tests.support.workflow import copy_checkout
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -60,10 +60,7 @@ def test_the_notebook_examples_run():
 
 def test_the_tutorial_runs_as_written_in_a_clean_copy(tmp_path):
     need(os.environ.get("CI") == "true", "CI=true, as it installs the package and runs a study")
-    tracked = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
-    for name in tracked:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, tmp_path / name)
+    copy_checkout(tmp_path)
     script = "".join(code_blocks("docs/tutorial.md", "sh"))
     done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]

@@ -2,11 +2,12 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, need
 
 
 def snakemake_command(folder, config, *arguments, cores=2):
@@ -35,3 +36,12 @@ def planned_jobs(printed):
     """Each rule's number of jobs, from what Snakemake printed."""
     stats = printed.rpartition("Job stats:")[2].partition("total")[0]
     return {name: int(count) for name, count in re.findall(r"^(\w+) +(\d+)$", stats, re.M)}
+
+
+def copy_checkout(folder):
+    """The tracked files, as a new clone would have them."""
+    need((ROOT / ".git").exists(), "a git clone")
+    for name in subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    return folder

@@ -10,7 +10,7 @@ import pytest
 from tests.support.compare import assert_same_tables
 from tests.support.needs import ROOT, need, peer, program
 from tests.support.server import serve
-from tests.support.workflow import planned_jobs, run_workflow
+from tests.support.workflow import copy_checkout, planned_jobs, run_workflow
 
 ATLAS = b"gene_id\tliver\tbrain\nA\t1\t2\nB\t3\t0\nC\t2\t2\n"
 CONFIG = {"atlases": {"mine": {"expression": "atlas.tsv"}}}
@@ -38,11 +38,26 @@ def from_checkout(tmp_path_factory):
     return folder
 
 
-def test_a_wheel_runs_a_config_from_any_folder_and_plans_the_demo(tmp_path, from_checkout):
+@pytest.mark.parametrize("source", ["wheel", "git URL"])
+def test_an_install_runs_a_config_anywhere_and_plans_the_demo(tmp_path, from_checkout, source):
     uv, environment = os.environ.get("UV") or program("uv"), tmp_path / "environment"
-    run(uv, "build", "--wheel", "--out-dir", tmp_path, folder=ROOT)
+    if source == "wheel":
+        run(uv, "build", "--wheel", "--out-dir", tmp_path, folder=ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        clone, author = (
+            copy_checkout(tmp_path / "clone"),
+            ["-c", "user.name=test", "-c", "user.email="],
+        )
+        for arguments in (
+            ["init"],
+            ["add", "."],
+            [*author, "commit", "--no-gpg-sign", "-m", "All"],
+        ):
+            run("git", *arguments, folder=clone)
+        package = f"git+{clone.as_uri()}"
     run(uv, "venv", "--python", sys.executable, environment, folder=tmp_path)
-    run(uv, "pip", "install", "--python", environment, *tmp_path.glob("*.whl"), folder=tmp_path)
+    run(uv, "pip", "install", "--python", environment, package, folder=tmp_path)
     surgepic, folder = environment / "bin" / "surgepic", study_folder(tmp_path / "my study")
 
     printed = run(surgepic, "--cores", "1", "--configfile", "config.yaml", folder=folder)
