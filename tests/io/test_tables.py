@@ -95,6 +95,17 @@ def test_one_column_with_row_names_from_r(tmp_path):
     assert table.to_dict("list") == {"row_name": ["s1", "s2"], "donor": ["d1", "d2"]}
 
 
+def test_row_names_from_r_never_shift_the_columns_when_the_last_is_blank(tmp_path):
+    path, rows = tmp_path / "samples.tsv", [f"s{n}\td{n}\t" for n in range(300)]
+    path.write_text("\n".join(['"donor"\t"note"', *(f'{row}""' for row in rows)]))
+    assert read_table(path)["donor"][:2].tolist() == ["d0", "d1"]
+    path.write_text("\n".join(["donor\tnote", *rows, "s\td\tlate"]))
+    with pytest.raises(InputError, match=r"one more field.*'late'"):
+        read_table(path, columns=["donor"])
+    path.write_text("\n".join(["sample\tdonor", *rows]))
+    assert read_table(path)["donor"][:2].tolist() == ["d0", "d1"]
+
+
 def test_a_row_of_labels_is_not_taken_for_the_header(tmp_path):
     path = saved(tmp_path, "id s1 s2 s3\nsex m f m\nage 30 40 50\n")
     assert read_layout(path).columns == ["id", "s1", "s2", "s3"]

@@ -31,6 +31,7 @@ class Layout:
     offset: int = 0  # bytes before the first row
     preamble: tuple[str, ...] = ()  # the lines above the header
     quoted: bool = True
+    trailing: bool = False  # whether rows, but not the header, end with a delimiter
 
     @property
     def columns(self) -> list[str]:
@@ -56,11 +57,13 @@ def read_layout(path: FilePath) -> Layout:
     if not any(map(_has_content, lines)):
         raise InputError(f"{path} has no header and no rows. Copy it again.")
     reading = _best_reading(lines)
+    row_names = _has_unnamed_row_names(reading, lines)
     layout = Layout(
-        fields=_field_names(reading),
+        fields=_field_names(reading, row_names),
         delimiter=reading.delimiter,
         offset=sum(map(len, raw[: reading.header_line + 1])),
         preamble=tuple(lines[: reading.header_line]),
+        trailing=_is_one_short(reading) and not row_names,
     )
     if shape := gct_shape(layout):
         # GCT 1.3 has rows that describe the samples between its header and its genes.
@@ -160,13 +163,23 @@ def _hold_numbers(rows: list[Row]) -> bool:
     return sum(numeric) > len(numeric) / 2
 
 
-def _field_names(reading: _Reading) -> tuple[str, ...]:
+def _is_one_short(reading: _Reading) -> bool:
+    return bool(reading.body) and len(reading.header) == len(reading.body[0]) - 1
+
+
+def _has_unnamed_row_names(reading: _Reading, lines: list[str]) -> bool:
+    """As R writes them. Without a last value, or quotes for one, rows just end with a delimiter."""
+    quoted = any(line.endswith('""') for line in lines[reading.header_line + 1 :])
+    return _is_one_short(reading) and (quoted or any(row[-1] for row in reading.body))
+
+
+def _field_names(reading: _Reading, row_names: bool) -> tuple[str, ...]:
     names = reading.header[: _named(reading.header)]
     names[0] = names[0].lstrip("#").strip()
     body = reading.body
     if reading.delimiter == SPACES and body and len(names) == len(body[0]) + 1 and not names[0]:
         names = names[1:]  # "# chrom pos"
-    if body and len(reading.header) == len(body[0]) - 1 and any(row[-1] for row in body):
+    if row_names:
         names = ["", *names]
     if not names[0] and not _numbers_the_rows(body):
         names[0] = ROW_NAME

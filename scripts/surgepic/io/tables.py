@@ -140,7 +140,8 @@ class _Parser:
             name if name and counts[name] == 1 else f"\t{i}" for i, name in enumerate(layout.fields)
         ]
         # The first field tells an empty row from one whose wanted values are missing.
-        self._parsed = list(dict.fromkeys([self._fields[0], *columns]))
+        spare = self._fields[-1:] if layout.trailing else []
+        self._parsed = list(dict.fromkeys([self._fields[0], *columns, *spare]))
         self._ragged: csv.InvalidRow | None = None
 
     def parse(self, block: bytes) -> pa.Table:
@@ -157,6 +158,8 @@ class _Parser:
             self._refuse_open_quote(block, table)
         if not plain or (not spaced and b" " in block):
             table = pa.table([_trimmed(values) for values in table.columns], table.column_names)
+        if self._layout.trailing:
+            self._refuse_unnamed_values(table[self._fields[-1]])
         table = self._without_filler(table)
         return pa.table([self._typed(table, name) for name in self._columns], self._columns)
 
@@ -207,6 +210,14 @@ class _Parser:
                     f"{self._path}: a quote is never closed in the line "
                     f"'{decode(line, self._path)[:80]}'. Close it or remove it."
                 )
+
+    def _refuse_unnamed_values(self, last: pa.ChunkedArray) -> None:
+        # They show that the header's missing name is the first, so that all are off by one.
+        for value in last.filter(pc.not_equal(last, ""))[:1]:
+            raise InputError(
+                f"{self._path}: its rows have one more field than its header, and the last holds "
+                f"'{value.as_py()[:80]}'. If the first column is row names, give it a name."
+            )
 
     def _without_filler(self, table: pa.Table) -> pa.Table:
         """Drop empty rows, and the repeated headers of files that were joined."""
