@@ -41,6 +41,12 @@ def match_genes(ids: Iterable[str], genes: pd.DataFrame) -> np.ndarray:
     return rows
 
 
+def match_by_id_or_symbol(wanted: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
+    """`match_genes` of each row's `gene_id` or, where that is unknown, of its `symbol`."""
+    rows = match_genes(wanted["gene_id"], genes)
+    return np.where(rows == UNMATCHED, match_genes(wanted["symbol"], genes), rows)
+
+
 def _look_up(asked: np.ndarray, known: np.ndarray) -> np.ndarray:
     rows = np.where(pd.Index(known).duplicated(keep=False), AMBIGUOUS, np.arange(len(known)))
     row_of = dict(zip(known, rows.tolist(), strict=True)) | {"": UNMATCHED}

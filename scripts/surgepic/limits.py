@@ -1,4 +1,4 @@
-"""Sizes beyond which input is refused. Each is well above real studies (docs/inputs.md)."""
+"""The bounds past which input is refused. Real studies are well inside them (docs/inputs.md)."""
 
 from dataclasses import dataclass
 
@@ -19,6 +19,8 @@ GENES = Limit(500_000, "genes", "Check that each row is a gene.")
 WINDOW_VARIANTS = Limit(100_000, "variants in one window", "Narrow the window or thin them.")
 COVARIATES = Limit(2_000, "covariate columns", "Each label of a text covariate is a column.")
 CELL_TYPES = Limit(10_000, "cell types", "Check that they are cell types, not cells.")
+# The share of the smaller side's IDs that two files must have in common.
+LEAST_OVERLAP = 0.05
 
 
 def refuse_beyond(limit: Limit, count: int, where: str) -> None:

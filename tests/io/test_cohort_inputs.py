@@ -1,9 +1,17 @@
+import numpy as np
 import pandas as pd
 import pytest
 
+from surgepic.cells.annotations import summarise
 from surgepic.cohort.design import encode_covariates
 from surgepic.errors import InputError
-from surgepic.io.cohort_inputs import gene_annotation, table_samples, without_uncovered
+from surgepic.io.cell_metadata import typed_obs
+from surgepic.io.cohort_inputs import (
+    covariate_table,
+    gene_annotation,
+    table_samples,
+    without_uncovered,
+)
 from surgepic.io.covariates import read_covariates
 from surgepic.io.expression import Expression, read_expression
 from surgepic.io.samples import read_samples
@@ -131,3 +139,10 @@ def test_a_bed_of_whole_genes_takes_its_strands_from_the_annotation(tmp_path):
     assert annotated[["symbol", "tss"]].to_numpy().tolist() == [["", 10], ["B", 900]]
     alone = gene_annotation(bed, read_expression(bed), None)
     assert alone[["symbol", "tss"]].to_numpy().tolist() == [["", 10], ["", 20]]
+
+
+def test_numbered_categories_of_cells_are_groups_and_their_numbers_are_quantities():
+    obs = pd.DataFrame({"site": pd.Categorical([1, 2, 10] * 2), "age": [30, 41, 52] * 2})
+    samples = summarise(typed_obs(obs), np.arange(6))
+    encoded = encode_covariates(covariate_table(samples, None, ["site", "age"]), Ledger())
+    assert list(encoded) == ["site=10", "site=2", "age"]

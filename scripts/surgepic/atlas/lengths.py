@@ -5,9 +5,9 @@ import logging
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.selection import LEAST_OVERLAP
 from surgepic.errors import InputError
 from surgepic.gene_ids import match_genes
+from surgepic.limits import LEAST_OVERLAP
 
 log = logging.getLogger(__name__)
 

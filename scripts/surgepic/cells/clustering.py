@@ -5,7 +5,6 @@ import random
 import igraph
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from surgepic.cells.neighbours import neighbour_graph, principal_components
 from surgepic.cells.scaling import ScaledCells
@@ -25,14 +24,10 @@ def cluster_cells(
     if cells.shape[0] == 1:
         return np.zeros(1, dtype=int)
     edges = neighbour_graph(principal_components(cells, clustering_pcs, rng), neighbours)
-    clusters = seeded_graph(edges, rng).community_leiden(
+    # igraph has one global random stream.
+    igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
+    pairs = zip(edges.row.tolist(), edges.col.tolist(), strict=True)
+    clusters = igraph.Graph(edges.shape[0], list(pairs)).community_leiden(
         "modularity", edges.data.tolist(), resolution, n_iterations=LEIDEN_ITERATIONS
     )
     return pd.factorize(np.array(clusters.membership))[0]
-
-
-def seeded_graph(edges: sparse.coo_array, rng: np.random.Generator) -> igraph.Graph:
-    """The graph, with igraph's one global random stream set from `rng` for what is run next."""
-    igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
-    pairs = zip(edges.row.tolist(), edges.col.tolist(), strict=True)
-    return igraph.Graph(edges.shape[0], list(pairs))

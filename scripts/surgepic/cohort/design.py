@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def encode_covariates(
     table: pd.DataFrame, ledger: Ledger, *, labels: Collection[str | None] = ()
 ) -> pd.DataFrame:
-    """Numbers as they are, and text or the columns in `labels` as dummies named `column=label`.
+    """Numbers as they are, and text, categories and `labels` as dummies named `column=label`.
 
     A missing number becomes the column's mean; a missing label is a label of its own.
     """
@@ -37,6 +37,13 @@ def encode_covariates(
             reason = f"missing values of {name} were filled in, and their samples kept"
             ledger.record("covariate values", "missing", len(values), gaps, reason)
         numbers = None if name in labels else _as_numbers(values, str(name))
+        if numbers is not None and isinstance(column.dtype, pd.CategoricalDtype):
+            log.warning(
+                "Covariate '%s' is stored as categories, so each of %s is a group. If it is a "
+                "quantity, store it as numbers.",
+                *(name, examples(values.dropna().unique())),
+            )
+            numbers = None
         if numbers is None:
             parts.append(_dummies(values, str(name)))
         else:

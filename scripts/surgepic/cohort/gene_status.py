@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from surgepic.chromosomes import chromosome_name
-from surgepic.cohort.selection import LEAST_OVERLAP
 from surgepic.errors import InputError
 from surgepic.gene_ids import AMBIGUOUS, UNMATCHED, match_genes
 from surgepic.io.values import examples
 from surgepic.ledger import Ledger
+from surgepic.limits import LEAST_OVERLAP
 
 UNLISTED = "on a chromosome that `chromosomes` does not list"
 CONSTANT = "the same expression in every sample"

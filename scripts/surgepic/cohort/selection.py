@@ -9,8 +9,8 @@ import pandas as pd
 from surgepic.errors import InputError
 from surgepic.io.values import examples, is_missing, require_columns
 from surgepic.ledger import Ledger
+from surgepic.limits import LEAST_OVERLAP
 
-LEAST_OVERLAP = 0.05
 FEWEST_DONORS = 3
 
 log = logging.getLogger(__name__)

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.selection import LEAST_OVERLAP
 from surgepic.errors import InputError
-from surgepic.gene_ids import UNMATCHED, match_genes
+from surgepic.gene_ids import UNMATCHED, match_by_id_or_symbol
 from surgepic.io.values import examples
 from surgepic.ledger import Ledger
+from surgepic.limits import LEAST_OVERLAP
 
 
 def match_atlas(
@@ -24,8 +24,7 @@ def match_atlas(
     `section`, `atlas` and `trait` name the data sets in messages; a cohort may serve as the atlas.
     """
     ids = atlas_genes["gene_id"]
-    rows = match_genes(ids, genes)
-    rows = np.where(rows == UNMATCHED, match_genes(atlas_genes["symbol"], genes), rows)
+    rows = match_by_id_or_symbol(atlas_genes, genes)
     shared = int((rows != UNMATCHED).sum())
     if shared < LEAST_OVERLAP * min(len(ids), len(genes)):
         raise InputError(

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.selection import LEAST_OVERLAP
 from surgepic.errors import InputError
 from surgepic.gwas.matching import Match, Outcome
 from surgepic.gwas.variants import chromosomes_of, codes_in, is_placed, labels
 from surgepic.io.values import examples
+from surgepic.limits import LEAST_OVERLAP
 
 MOST_MOVED = 0.1
 FEWEST_MOVED = 3

@@ -5,10 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.selection import LEAST_OVERLAP
 from surgepic.errors import InputError
 from surgepic.io.samples import read_samples
 from surgepic.io.values import examples, infer_types, is_missing
+from surgepic.limits import LEAST_OVERLAP
 
 
 def annotation_name(column: str) -> str:

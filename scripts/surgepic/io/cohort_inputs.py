@@ -82,7 +82,10 @@ def covariate_table(
     """The file's covariates and the named sample columns, a row for each sample."""
     require_columns(samples.columns, columns, "`covariate_columns`: the sample table")
     from_file = [read_covariates(path, samples)] if path else []
-    return pd.concat([*from_file, samples[list(columns)]], axis=1)
+    chosen = samples[list(columns)]
+    # Sample columns have their types already, so digits that are still text were declared labels.
+    coded = [name for name, values in chosen.items() if _is_digits(values)]
+    return pd.concat([*from_file, chosen.astype(dict.fromkeys(coded, "category"))], axis=1)
 
 
 def gene_annotation(path: FilePath, expression: Expression, genes: FilePath | None) -> pd.DataFrame:
@@ -105,6 +108,12 @@ def gene_annotation(path: FilePath, expression: Expression, genes: FilePath | No
             )
         own = own.assign(strand=known["strand"].where(known["strand"].notna(), "+"))
     return complete_genes(own.assign(symbol=known["symbol"]), path)
+
+
+def _is_digits(values: pd.Series) -> bool:
+    present = values.dropna()
+    text = len(present) > 0 and not pd.api.types.is_numeric_dtype(present)
+    return text and bool(present.astype(str).str.fullmatch(r"0|-?[1-9]\d*").all())
 
 
 def _refuse_transposed(values: pd.DataFrame, samples: Collection[str], path: FilePath) -> None:

@@ -5,12 +5,12 @@ import pandas as pd
 from scipy import special
 
 from surgepic.chromosomes import chromosome_names
-from surgepic.cohort.selection import LEAST_OVERLAP
 from surgepic.errors import InputError
 from surgepic.gene_ids import UNMATCHED, match_genes
 from surgepic.io.results import FilePath
 from surgepic.io.tables import read_layout, read_table
 from surgepic.io.values import examples, require_columns, require_unique
+from surgepic.limits import LEAST_OVERLAP
 from surgepic.pvalues import LN_10
 
 SIZES = ["START", "STOP", "NSNPS", "NPARAM"]

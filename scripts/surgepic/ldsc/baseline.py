@@ -8,6 +8,7 @@ import pandas as pd
 from surgepic.errors import InputError
 from surgepic.genome import analysable
 from surgepic.ldsc.scores import ReadRows, ld_scores
+from surgepic.limits import LEAST_OVERLAP
 
 PANEL_LABEL = "MAF bins from the panel"
 SUPPLIED_LABEL = "baselineLD files"
@@ -17,7 +18,6 @@ MAF_EDGES = (0.01, COMMON_MAF, 0.1, 0.2, 0.3, 0.4)
 # Denser regression variants than HapMap3's add time but little information.
 BASES_PER_REGRESSION_VARIANT = 2000
 NEVER_THINNED = 20_000
-LEAST_SHARED = 0.05
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def find_variants(variants: pd.DataFrame, table: VariantValues) -> np.ndarray:
         )
     rows = np.where(named, by_id, _rows_by(variants["pos"], table.variants["pos"]))
     shared, smaller = (rows >= 0).sum(), min(len(variants), len(table.variants))
-    if shared < LEAST_SHARED * smaller:
+    if shared < LEAST_OVERLAP * smaller:
         raise InputError(
             f"{table.source}: only {shared:,} of {smaller:,} variants are also in the panel, by "
             "ID or position. Use LD scores of the panel's variants and genome build."

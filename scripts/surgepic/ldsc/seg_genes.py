@@ -1,14 +1,13 @@
 """Each cell type's most specific genes, placed on the genome."""
 
-import numpy as np
 import pandas as pd
 
 from surgepic.errors import InputError
-from surgepic.gene_ids import UNMATCHED, match_genes
+from surgepic.gene_ids import match_by_id_or_symbol
 from surgepic.io.values import examples
+from surgepic.limits import LEAST_OVERLAP
 
 TOP_SHARE = 0.1
-LEAST_OVERLAP = 0.05
 
 
 def specific_genes(
@@ -22,8 +21,7 @@ def specific_genes(
 
     `specificity` is genes x cell types, indexed by the atlas's IDs. Ties at the cutoff stay out.
     """
-    rows = match_genes(atlas_genes["gene_id"], placed)
-    rows = np.where(rows == UNMATCHED, match_genes(atlas_genes["symbol"], placed), rows)
+    rows = match_by_id_or_symbol(atlas_genes, placed)
     found = rows >= 0
     if found.sum() < LEAST_OVERLAP * min(len(atlas_genes), len(placed)):
         raise InputError(
