@@ -45,15 +45,9 @@ def test_an_install_runs_a_config_anywhere_and_plans_the_demo(tmp_path, from_che
         run(uv, "build", "--wheel", "--out-dir", tmp_path, folder=ROOT)
         (package,) = tmp_path.glob("*.whl")
     else:
-        clone, author = (
-            copy_checkout(tmp_path / "clone"),
-            ["-c", "user.name=test", "-c", "user.email="],
-        )
-        for arguments in (
-            ["init"],
-            ["add", "."],
-            [*author, "commit", "--no-gpg-sign", "-m", "All"],
-        ):
+        clone = copy_checkout(tmp_path / "clone")
+        commit = ["-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m."]
+        for arguments in (["init"], ["add", "."], commit):
             run("git", *arguments, folder=clone)
         package = f"git+{clone.as_uri()}"
     run(uv, "venv", "--python", sys.executable, environment, folder=tmp_path)
