@@ -11,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 
 from surgepic.eqtl import cis
 from surgepic.eqtl.analyses import Study, code_known_context
+from surgepic.eqtl.design import Design
 from surgepic.eqtl.efdr import interaction_table
 from surgepic.eqtl.leads import gene_table
 from surgepic.eqtl.quantiles import quantile_table
@@ -195,3 +196,19 @@ def test_no_context_and_an_empty_chromosome_give_empty_tables_with_their_columns
     for empty in (tables(none, "1"), tables(one, "2")):
         assert [len(table) for table in empty] == [0, 0, 0]
         assert [list(table) for table in empty] == [list(table) for table in filled]
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("spoilt", ["covariates", "contexts", "expression"])
+def test_a_scan_refuses_missing_values(cohort, spoilt, bad):
+    contexts = simulate_columns(cohort.rng, cohort.donors, 1)
+    (vars(cohort) | {"contexts": contexts})[spoilt][1, 0] = bad
+    with pytest.raises(InputError, match=f"missing or infinite {spoilt}"):
+        Design(cohort.donors, cohort.covariates, contexts).gene_sums(cohort.expression)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(0.2, 0), (5, 0), (1, 3)])
+def test_a_scan_refuses_contexts_on_another_scale(cohort, scale, shift):
+    contexts = simulate_columns(cohort.rng, cohort.donors, 1) * scale + shift
+    with pytest.raises(InputError, match="mean 0 and SD 1"):
+        Design(cohort.donors, cohort.covariates, contexts)

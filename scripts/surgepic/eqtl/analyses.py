@@ -1,11 +1,13 @@
 """The models behind each kind of context: learned by SURGE, expression PCs, or known."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from surgepic.eqtl.cis import Analysis
+from surgepic.eqtl.design import covariate_basis
 from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import InputError
 
@@ -32,7 +34,10 @@ class Study:
     ) -> None:
         self._donors, self._covariates, self._donor_order = donors, covariates, donor_order
         self.donor_slopes = donor_slopes
-        self._options = {"donor_effects": donor_effects, "donor_slopes": donor_slopes}
+        self._options: dict[str, Any] = {
+            "donor_effects": donor_effects,
+            "donor_slopes": donor_slopes,
+        }
 
     def joint(
         self, names: Sequence[str], context_sets: np.ndarray, gene_set: np.ndarray
@@ -59,9 +64,11 @@ class Study:
         coded = code_known_context(column.iloc[samples], where)
         donors, own_donors = np.unique(self._donors[samples], return_inverse=True)
         covariates = np.column_stack([self._covariates[samples], coded])
+        # It spans every label, and is too large to hold once for each.
+        basis = covariate_basis(covariates)
         for name in coded:
             context = _standardise(coded[[name]].to_numpy())
-            scan = InteractionScan(own_donors, covariates, context, **self._options)
+            scan = InteractionScan(own_donors, covariates, context, basis=basis, **self._options)
             yield Analysis(scan, [name], None, samples, donors, self._permuted(donors))
 
     def _permuted(self, donors: np.ndarray) -> np.ndarray | None:

@@ -10,7 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from surgepic.errors import InputError
+
 RANK_TOLERANCE = 1e-6  # a context that repeats a covariate stored in single precision adds no rank
+LARGEST_MEAN, LARGEST_SD = 0.5, 2  # of a context; wide, so that draws from N(0, 1) pass
 
 
 @dataclass(frozen=True)
@@ -28,14 +31,25 @@ class Design:
         donors: for each sample, the index of its donor. Every index up to the largest is used.
         covariates: samples x L, of any rank. An intercept and the contexts are added.
         contexts: samples x K, each with mean 0 and unit variance. K is 0 for standard eQTLs.
+        basis: the `covariate_basis` of both, for designs that share it.
     """
 
-    def __init__(self, donors: np.ndarray, covariates: np.ndarray, contexts: np.ndarray) -> None:
+    def __init__(
+        self,
+        donors: np.ndarray,
+        covariates: np.ndarray,
+        contexts: np.ndarray,
+        basis: np.ndarray | None = None,
+    ) -> None:
+        _require_finite(contexts, "contexts")
+        _require_standardised(contexts)
         terms = np.column_stack([np.ones(len(donors)), contexts])
         self.n_samples, self.n_terms = terms.shape
         self.counts = np.bincount(donors)
         self.n_donors = len(self.counts)
-        self.basis = covariate_basis(np.column_stack([covariates, contexts]))
+        if basis is None:
+            basis = covariate_basis(np.column_stack([covariates, contexts]))
+        self.basis = basis
         self.residual_df = self.n_samples - self.basis.shape[1]
 
         columns = donors[:, None] * self.n_terms + np.arange(self.n_terms)
@@ -47,6 +61,7 @@ class Design:
     def gene_sums(self, expression: np.ndarray) -> list[GeneSums]:
         """The sums of each row of a genes x samples block."""
         values = np.asarray(expression, dtype=float)
+        _require_finite(values, "expression values")
         fitted = values @ self.basis
         squares = np.vecdot(values, values) - np.vecdot(fitted, fitted)
         by_term = self._collapse(values.T) - self.cross @ fitted.T
@@ -64,6 +79,7 @@ class Design:
 
 def covariate_basis(covariates: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span an intercept and the covariates: samples x rank."""
+    _require_finite(covariates, "covariates")
     varying = covariates[:, np.ptp(covariates, axis=0) > 0]
     centred = varying - varying.mean(axis=0)
     directions, sizes, _ = np.linalg.svd(
@@ -71,3 +87,16 @@ def covariate_basis(covariates: np.ndarray) -> np.ndarray:
     )
     intercept = np.full(len(covariates), len(covariates) ** -0.5)
     return np.column_stack([intercept, directions[:, sizes > RANK_TOLERANCE]])
+
+
+def _require_finite(values: np.ndarray, what: str) -> None:
+    if not np.isfinite(values).all():
+        raise InputError(f"The scan got missing or infinite {what}. Impute or remove them first.")
+
+
+def _require_standardised(contexts: np.ndarray) -> None:
+    for mean, sd in zip(contexts.mean(axis=0), contexts.std(axis=0), strict=True):
+        if abs(mean) > LARGEST_MEAN or not 1 / LARGEST_SD < sd < LARGEST_SD:
+            raise InputError(
+                f"A context has mean {mean:.3g} and SD {sd:.3g}. Scale each to mean 0 and SD 1."
+            )

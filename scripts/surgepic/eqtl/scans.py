@@ -69,6 +69,7 @@ class InteractionScan:
         donor_effects: fit a random intercept, if donors have repeated samples.
         donor_slopes: allow donors to follow each context differently, and check for carriers.
             This implies `donor_effects`.
+        basis: see `Design`.
     """
 
     def __init__(
@@ -79,8 +80,9 @@ class InteractionScan:
         *,
         donor_effects: bool,
         donor_slopes: bool,
+        basis: np.ndarray | None = None,
     ) -> None:
-        self.design = design = Design(donors, covariates, contexts)
+        self.design = design = Design(donors, covariates, contexts, basis)
         self._ends = donors_at_ends(donors, contexts) if donor_slopes else None
         self._intercepts = (donor_effects or donor_slopes) and design.within_donor_df() > 0
         self._null = NullFitter(design, random=1, reml=True, tolerance=SLOPES_TOLERANCE)
