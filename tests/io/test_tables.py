@@ -98,7 +98,8 @@ def test_one_column_with_row_names_from_r(tmp_path):
 def test_row_names_from_r_never_shift_the_columns_when_the_last_is_blank(tmp_path):
     path, rows = tmp_path / "samples.tsv", [f"s{n}\td{n}\t" for n in range(300)]
     path.write_text("\n".join(['"donor"\t"note"', *(f'{row}""' for row in rows)]))
-    assert read_table(path)["donor"][:2].tolist() == ["d0", "d1"]
+    with pytest.raises(InputError, match="the first column or the last lacks a name"):
+        read_table(path)
     path.write_text("\n".join(["donor\tnote", *rows, "s\td\tlate"]))
     with pytest.raises(InputError, match=r"one more field.*'late'"):
         read_table(path, columns=["donor"])

@@ -57,7 +57,7 @@ def read_layout(path: FilePath) -> Layout:
     if not any(map(_has_content, lines)):
         raise InputError(f"{path} has no header and no rows. Copy it again.")
     reading = _best_reading(lines)
-    row_names = _has_unnamed_row_names(reading, lines)
+    row_names = _has_unnamed_row_names(reading, lines, path)
     layout = Layout(
         fields=_field_names(reading, row_names),
         delimiter=reading.delimiter,
@@ -167,10 +167,18 @@ def _is_one_short(reading: _Reading) -> bool:
     return bool(reading.body) and len(reading.header) == len(reading.body[0]) - 1
 
 
-def _has_unnamed_row_names(reading: _Reading, lines: list[str]) -> bool:
-    """As R writes them. Without a last value, or quotes for one, rows just end with a delimiter."""
-    quoted = any(line.endswith('""') for line in lines[reading.header_line + 1 :])
-    return _is_one_short(reading) and (quoted or any(row[-1] for row in reading.body))
+def _has_unnamed_row_names(reading: _Reading, lines: list[str], path: FilePath) -> bool:
+    """As R writes them. If no row has a last value, the rows just end with a delimiter."""
+    if not _is_one_short(reading):
+        return False
+    if any(row[-1] for row in reading.body):
+        return True
+    if any(line.endswith('""') for line in lines[reading.header_line + 1 :]):
+        raise InputError(
+            f"{path}: its rows have one more field than its header, and the last is blank. Either "
+            "the first column or the last lacks a name. Give it one."
+        )
+    return False
 
 
 def _field_names(reading: _Reading, row_names: bool) -> tuple[str, ...]:
