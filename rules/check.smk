@@ -5,6 +5,13 @@ CHECKED = ancient(GATE)
 rule check_inputs:
     input:
         files=input_files(SETTINGS),
+        # The reader's memory grows with a table's columns, however few rows it takes.
+        tables=[
+            path
+            for one in COHORTS.values()
+            if not one["from_counts"]
+            for path in one["expression"]
+        ],
     output:
         summary="results/check.txt",
     log:
@@ -16,7 +23,7 @@ rule check_inputs:
         "../envs/surgepic.yaml"
     threads: 1024
     resources:
-        mem_mb=request(2000),
+        mem_mb=request(1800, 0.15, of="tables"),
         runtime=request(20),
     params:
         settings=SETTINGS,

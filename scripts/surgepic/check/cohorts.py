@@ -21,7 +21,7 @@ from surgepic.io.values import examples, infer_types, require_columns
 from surgepic.ledger import Ledger
 from surgepic.plan.settings import Settings
 
-MOST_VALUES, FEWEST_GENES = 5_000_000, 200
+MOST_VALUES, FEWEST_GENES = 5_000_000, 20
 MOST_LISTED = 20
 LABELS = ("donor", "batch", "cell_type", "ancestry", "pseudocell")
 
