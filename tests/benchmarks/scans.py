@@ -147,9 +147,7 @@ def against_qtltools(folder):
 
     scan = jobs.query("rule == 'eqtl_scan'")["seconds"].sum()
     return [
-        figure(
-            f"Standard scan of GEUVADIS chr22, {pairs:,} pairs: the scan job", scan, "at least 1x"
-        ),
+        figure(f"Standard scan of GEUVADIS chr22, {pairs:,} pairs: the scan job", scan),
         figure(
             "With the check, the VCF's conversion, PCs and the gene table",
             jobs["seconds"].sum(),

@@ -51,7 +51,7 @@ def run(quick=False):
             f"{seconds / 60:.1f} min against lme4's {lme4 / 86400:.1f} days "
             f"({per_pair:.2f} s a pair): {lme4 / seconds:,.0f}x",
             "at least 2,000x",
-            lme4 / seconds >= 2000,
+            lme4 / seconds >= 2000 and recovered > 0.5,
         ),
         *jobs,
     ]

@@ -15,8 +15,8 @@ def job_table(folder, printed):
     jobs = []
     for job in JOB.finditer(printed):
         log = re.search(r"log: (\S+)", job[0])
-        end = log and re.search(r"in (\S+) s, peak memory (\d+)", (folder / log[1]).read_text())
-        if end:
+        if log and job[1] != "gate":  # targets and the gate run no script
+            end = re.search(r"in (\S+) s, peak memory (\d+)", (folder / log[1]).read_text())
             requested = int(re.search(r"mem_mb=(\d+)", job[0])[1])
             jobs.append((job[1], float(end[1]), int(end[2]), requested))
     return pd.DataFrame(jobs, columns=["rule", "seconds", "peak", "requested"])
