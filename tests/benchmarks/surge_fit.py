@@ -18,7 +18,7 @@ from tests.support.surge_sweeps import (
 )
 from tests.support.timing import Figure, in_turns, seconds
 
-PLAIN_SWEEPS = 500
+PLAIN_SWEEPS = 2000  # the default `max_sweeps`
 
 
 def sweep_figures(data, size):
