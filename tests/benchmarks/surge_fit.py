@@ -7,6 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from surgepic.runtime import peak_mb
 from surgepic.surge.ascent import Effort, ascend
+from surgepic.surge.data import even_slices
+from surgepic.surge.workers import start_workers
 from tests.support.contexts import training_data
 from tests.support.surge_sweeps import (
     PLANTED_CONTEXTS,
@@ -23,12 +25,14 @@ PLAIN_SWEEPS = 2000  # the default `max_sweeps`
 
 def sweep_figures(data, size):
     expression, posterior = data.expression, warmed_up(data).posterior
+    halves = even_slices(0, data.samples, 2)
 
-    def whole_matrix_products():
-        return expression @ posterior.loadings, posterior.contexts.T @ expression
+    def products(rows=slice(None)):
+        return expression[rows] @ posterior.loadings, posterior.contexts[rows].T @ expression[rows]
 
-    with sweeper(data) as on_one, sweeper(data, threads=2) as on_two:
-        floor, one, two = in_turns(whole_matrix_products, on_one, on_two, rounds=15, repeats=4)
+    with sweeper(data) as on_one, sweeper(data, threads=2) as on_two, start_workers(2) as pair:
+        works = products, on_one, on_two, lambda: list(pair.map(products, halves))
+        floor, one, two, shared_floor = in_turns(*works, rounds=25, repeats=4)
     return [
         Figure(
             f"SURGE sweep, {size}, K = 20, one thread",
@@ -38,7 +42,7 @@ def sweep_figures(data, size):
         ),
         Figure(
             "The same on two threads",
-            f"{two:.3f} s: {one / two:.2f}x faster",
+            f"{two:.3f} s: {one / two:.2f}x faster, and the floor {floor / shared_floor:.2f}x",
             "at least 1.6x",
             one >= 1.6 * two,
         ),
