@@ -11,7 +11,7 @@ MOST_GENOTYPES = 50_000_000
 FEWEST_VARIANTS = 5_000
 PRUNE_R2 = 0.2
 PRUNE_BASES = 1_000_000
-PRUNE_BLOCK = 500
+PRUNE_BLOCK = 100
 
 
 def thin(frequencies: list[np.ndarray], donors: int) -> list[np.ndarray]:
@@ -31,12 +31,16 @@ def prune(dosages: np.ndarray, positions: np.ndarray) -> np.ndarray:
     scores = dosages.astype(float, copy=False)
     standardise(scores)
     kept = np.zeros(len(scores), bool)
+
+    def linked(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        r2 = (scores[first] @ scores[second].T / scores.shape[1]) ** 2
+        near = np.abs(positions[first, None] - positions[second]) <= PRUNE_BASES
+        return (r2 > PRUNE_R2 + ROUNDING) & near
+
     for start in range(0, len(scores), PRUNE_BLOCK):
         rows = np.arange(start, min(start + PRUNE_BLOCK, len(scores)))
         earlier = np.flatnonzero(kept & (positions >= positions[start] - PRUNE_BASES))
-        rivals = np.concatenate([earlier, rows])
-        r2 = (scores[rows] @ scores[rivals].T / scores.shape[1]) ** 2
-        near = np.abs(positions[rows, None] - positions[rivals]) <= PRUNE_BASES
-        for row, linked in zip(rows, (r2 > PRUNE_R2 + ROUNDING) & near, strict=True):
-            kept[row] = not kept[rivals[linked]].any()
+        rows = rows[~linked(rows, earlier).any(axis=1)]
+        for row, rivals in zip(rows, linked(rows, rows), strict=True):
+            kept[row] = not kept[rows[rivals]].any()
     return scores[kept].astype(np.float32)
