@@ -27,7 +27,7 @@ def run(quick=False):
     per_pair = lme4_seconds_per_pair(samples)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        config, planted = write_study(folder, samples, chromosomes, genes)
+        config, planted, possible = write_study(folder, samples, chromosomes, genes)
         started = time.perf_counter()
         printed = run_workflow(folder, config, cores=CORES)
         seconds = time.perf_counter() - started
@@ -37,7 +37,7 @@ def run(quick=False):
         found = (
             read_tsv(results / "surge/contexts.tsv").set_index("sample_id").drop(columns="donor_id")
         )
-        recovered = explained(planted.loc[found.index].to_numpy(), found.to_numpy()).min()
+        recovered = explained(planted.loc[found.index].to_numpy(), found.to_numpy())
         jobs = rule_figures(job_table(folder, printed))
 
     pairs = int(tested["n_variants"].sum())
@@ -46,19 +46,28 @@ def run(quick=False):
     return [
         Figure(
             f"{samples:,} samples, {len(tested):,} genes, {pairs:,} pairs; "
-            f"{found.shape[1]} contexts found ({CONTEXTS} planted, "
-            f"each at least {recovered:.0%} explained)",
+            f"{found.shape[1]} contexts found",
             f"{seconds / 60:.1f} min against lme4's {lme4 / 86400:.1f} days "
             f"({per_pair:.2f} s a pair): {lme4 / seconds:,.0f}x",
             "at least 2,000x",
-            lme4 / seconds >= 2000 and recovered > 0.5,
+            lme4 / seconds >= 2000,
+        ),
+        Figure(
+            f"Share of each of the {CONTEXTS} planted contexts that those explain",
+            f"{percentages(recovered)}; the true eQTL effects would give {percentages(possible)}",
+            "at least 0.8 of that",
+            bool((recovered >= 0.8 * possible).all()),
         ),
         *jobs,
     ]
 
 
+def percentages(shares):
+    return ", ".join(f"{share:.0%}" for share in shares)
+
+
 def write_study(folder, samples, chromosomes, genes_per_chromosome):
-    """Write the inputs. Returns the config and the samples x contexts that were planted."""
+    """Write the inputs. Returns the config, the planted contexts and their best R^2."""
     rng = np.random.default_rng(1)
     names = tuple(str(number) for number in range(1, chromosomes + 1))
     genes = simulate_genes(rng, names, genes_per_chromosome)
@@ -75,7 +84,13 @@ def write_study(folder, samples, chromosomes, genes_per_chromosome):
 
     contexts = rng.standard_normal((CONTEXTS, samples), np.float32)
     causal = dosages[np.arange(len(genes)) * VARIANTS_PER_GENE_SLOT + VARIANTS_PER_GENE_SLOT // 3]
-    expression = np.stack([simulate_gene(rng, row, donors, contexts) for row in causal], axis=1)
+    values, genetic = zip(
+        *(simulate_gene(rng, row, donors, contexts) for row in causal), strict=True
+    )
+    expression = np.stack(values, axis=1)
+    # The R^2 of a sample's posterior mean, were every genetic slope known and the noise all else.
+    information = np.square(genetic).sum(axis=0)[:, donors]
+    possible = (information / (1 + information)).mean(axis=1)
     columns = {"gene_id": genes["gene_id"]} | dict(
         zip(sample_ids, expression.round(3), strict=True)
     )
@@ -83,17 +98,17 @@ def write_study(folder, samples, chromosomes, genes_per_chromosome):
 
     cohort = {"expression": "expression.csv", "genotypes": "donors.bed", "chromosomes": names}
     cohort |= {"genes": "genes.tsv", "samples": "samples.tsv", "donor": "donor", "normalise": False}
-    return {"cohorts": {"pbmc": cohort}}, pd.DataFrame(contexts.T, sample_ids)
+    return {"cohorts": {"pbmc": cohort}}, pd.DataFrame(contexts.T, sample_ids), possible
 
 
 def simulate_gene(rng, dosage, donors, contexts):
     """Noise, donor intercepts and slopes, and in 40% of genes an eQTL that contexts may change."""
     slopes = rng.normal(0, 0.05, (CONTEXTS, DONORS)) + rng.normal(0, 0.2, (CONTEXTS, 1))
-    intercepts = rng.normal(0, 0.25, DONORS)
+    intercepts, genetic = rng.normal(0, 0.25, DONORS), np.zeros_like(slopes)
     if rng.random() < 0.4:
         centred = dosage - dosage.mean()
         intercepts += rng.choice([-1, 1]) * rng.uniform(0.15, 0.5) * centred
         sizes = rng.normal(0, np.linspace(0.15, 0.06, CONTEXTS)) * (rng.random(CONTEXTS) < 0.3)
-        slopes += np.outer(sizes, centred)
-    signal = intercepts[donors] + (slopes[:, donors] * contexts).sum(axis=0)
-    return (signal + rng.standard_normal(len(donors))).astype(np.float32)
+        genetic = np.outer(sizes, centred)
+    signal = intercepts[donors] + ((slopes + genetic)[:, donors] * contexts).sum(axis=0)
+    return (signal + rng.standard_normal(len(donors))).astype(np.float32), genetic
