@@ -6,12 +6,7 @@ rule check_inputs:
     input:
         files=input_files(SETTINGS),
         # The reader's memory grows with a table's columns, however few rows it takes.
-        tables=[
-            path
-            for one in COHORTS.values()
-            if not one["from_counts"]
-            for path in one["expression"]
-        ],
+        tables=[path for name in TABLE_COHORTS for path in COHORTS[name]["expression"]],
     output:
         summary="results/check.txt",
     log:

@@ -7,7 +7,6 @@ COHORT_FILES = {
     "samples_tsv": "results/cohorts/{cohort}/samples.tsv",
     "left_out": "results/cohorts/{cohort}/left_out.tsv",
 }
-TABLE_COHORTS = [name for name, settings in COHORTS.items() if not settings["from_counts"]]
 
 LEDGERS += expand("results/work/cohorts/{name}/ledger/table.parquet", name=TABLE_COHORTS)
 LEDGERS += [

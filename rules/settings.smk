@@ -26,6 +26,7 @@ COHORTS = SETTINGS["cohorts"]
 PANELS = SETTINGS["panels"]
 TRAITS = SETTINGS["traits"]
 ATLASES = SETTINGS["atlases"]
+TABLE_COHORTS = [name for name, settings in COHORTS.items() if not settings["from_counts"]]
 
 cohort = Section(COHORTS, "cohort")
 panel = Section(PANELS, "panel")
