@@ -65,12 +65,13 @@ $defs:
     description: Chromosomes to analyse. `chr1` equals `1`.
   genotypes:
     $ref: "#/$defs/file"
-    description: "VCF, BCF, `.bed` or `.pgen`. `{chrom}` in the name stands for each chromosome, without `chr`."
+    description: "VCF, BCF, BGEN, `.bed` or `.pgen`. `{chrom}` in the name stands for each chromosome, without `chr`."
   genotype_field:
     enum: [auto, GT, DS]
     default: auto
     description: VCF field to read. `auto` takes DS where a record has it.
   min_call_rate: {$ref: "#/$defs/share", default: 0.9, description: Least share of donors with a call.}
+  min_imputation_r2: {$ref: "#/$defs/share", default: 0.3, description: "Least imputation quality of a variant, where the file states one."}
   layer: {$ref: "#/$defs/column", description: "Where an h5ad holds its counts: a layer's name, or `raw`. Default: X."}
 
   cohort:
@@ -81,14 +82,14 @@ $defs:
       expression:
         $ref: "#/$defs/files"
         minItems: 1
-        description: Raw counts of cells (h5ad, 10x h5 or 10x folder; one or several), or one genes x samples table or phenotype BED.
+        description: Raw counts of cells (h5ad, zarr, 10x h5 or 10x folder; one or several), or one genes x samples table or phenotype BED.
       layer: {$ref: "#/$defs/layer"}
       genotypes: {$ref: "#/$defs/genotypes"}
       genotype_field: {$ref: "#/$defs/genotype_field"}
       chromosomes: {$ref: "#/$defs/chromosomes"}
       build: {$ref: "#/$defs/build"}
       method: {$ref: "#/$defs/method"}
-      genes: {$ref: "#/$defs/file", description: GTF or gene table. Not needed with a phenotype BED.}
+      genes: {$ref: "#/$defs/file", description: GTF, GFF3 or gene table. Not needed with a phenotype BED.}
       samples: {$ref: "#/$defs/file", description: Table whose first column is the sample or cell ID. An h5ad's obs serves too.}
       donor: {$ref: "#/$defs/column", description: "Column naming the genotyped individual. Default: the sample ID."}
       keep:
@@ -116,6 +117,7 @@ $defs:
       genotype_pcs: {$ref: "#/$defs/size", default: 2, description: Genotype PCs among the covariates.}
       min_maf: {type: number, minimum: 0, maximum: 0.5, default: 0.05, description: Least minor allele frequency among the donors.}
       min_call_rate: {$ref: "#/$defs/min_call_rate"}
+      min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       cis_window: {type: integer, minimum: 1, maximum: 10000000, default: 200000, description: Bases either side of the transcription start site.}
       donor_effects: {type: boolean, description: "Give each donor a random intercept. Default: when donors have repeated samples."}
       training_fdr: {$ref: "#/$defs/share", default: 0.05, description: FDR of the standard eQTLs that may train the model.}
@@ -149,8 +151,9 @@ $defs:
       genotype_field: {$ref: "#/$defs/genotype_field"}
       chromosomes: {$ref: "#/$defs/chromosomes"}
       build: {$ref: "#/$defs/build"}
-      genes: {$ref: "#/$defs/file", description: GTF or gene table.}
+      genes: {$ref: "#/$defs/file", description: GTF, GFF3 or gene table.}
       min_call_rate: {$ref: "#/$defs/min_call_rate"}
+      min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       ld_window: {$ref: "#/$defs/count", default: 1000000, description: Bases either side of a variant in its LD score.}
       baseline_ld: {type: string, minLength: 1, description: "Prefix of baselineLD files in LDSC's format, as in `ld/baselineLD.`. Default: a MAF-bin baseline from the panel."}
       ld_weights: {type: string, minLength: 1, description: "Prefix of regression weight files in LDSC's format."}
@@ -162,7 +165,7 @@ $defs:
       sumstats: {$ref: "#/$defs/file", description: GWAS summary statistics.}
       gene_scores: {$ref: "#/$defs/file", description: "MAGMA gene results, instead of `sumstats`."}
       panel: {type: string, description: "The LD reference. Without one, `sumstats` serve for colocalisation only."}
-      genes: {$ref: "#/$defs/file", description: GTF or gene table that translates the IDs of `gene_scores`.}
+      genes: {$ref: "#/$defs/file", description: GTF, GFF3 or gene table that translates the IDs of `gene_scores`.}
       build: {$ref: "#/$defs/build"}
       method: {$ref: "#/$defs/method"}
       columns:
@@ -171,10 +174,11 @@ $defs:
         propertyNames:
           enum: [variant_id, chrom, pos, effect_allele, other_allele, effect_allele_frequency,
                  other_allele_frequency, minor_allele_frequency, beta, odds_ratio, se, z, p,
-                 neg_log10_p, n, n_cases, n_controls]
+                 neg_log10_p, n, n_cases, n_controls, info]
         additionalProperties: {$ref: "#/$defs/column"}
         description: "Which column holds what, where the header leaves doubt, as in `{effect_allele: A2}`. `none` ignores a role."
       n: {$ref: "#/$defs/positive", description: "Sample size, where the file has none."}
+      min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       case_fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, description: "Share of cases, which marks the trait as case-control for colocalisation. Default: from the file's counts, if it has any."}
       upstream: {$ref: "#/$defs/size", default: 10000, description: Bases upstream of a gene in its window.}
       downstream: {$ref: "#/$defs/size", default: 1500, description: Bases downstream of a gene in its window.}
@@ -200,7 +204,7 @@ $defs:
       layer: {$ref: "#/$defs/layer"}
       samples: {$ref: "#/$defs/file", description: "Table of cell metadata, where the counts hold none."}
       cell_type: {$ref: "#/$defs/column", description: Column of cell types. Needed with counts.}
-      genes: {$ref: "#/$defs/file", description: "GTF or gene table, whose gene lengths RPKM needs."}
+      genes: {$ref: "#/$defs/file", description: "GTF, GFF3 or gene table, for the gene lengths that RPKM needs and to tell mitochondrial genes."}
       method: {$ref: "#/$defs/method"}
       full_length: {type: boolean, default: false, description: "The protocol reads whole transcripts, so counts are divided by gene length."}
       min_genes_per_cell: {$ref: "#/$defs/size", default: 200, description: Least genes seen in a cell.}

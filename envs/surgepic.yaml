@@ -6,6 +6,8 @@ dependencies:
   - pip
   - pip:
       - anndata>=0.11
+      - bgen>=1.9
+      - charset-normalizer>=3.4
       - h5py>=3.11
       - igraph>=0.11
       - jinja2>=3.1
@@ -19,10 +21,13 @@ dependencies:
       - pooch>=1.8
       - pyarrow>=17
       - pysam>=0.22
+      - python-calamine>=0.4
       - pyyaml>=6
+      - requests>=2.32
       - scikit-learn>=1.5
       - scipy>=1.15
       - snakemake>=9.27,<10
       - snakemake-executor-plugin-slurm>=2.8
       - threadpoolctl>=3.5
       - tqdm>=4.66
+      - zarr>=3.1

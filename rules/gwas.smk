@@ -37,7 +37,7 @@ rule harmonise:
         ),
         runtime=request(10, 0.02, of="sumstats"),
     params:
-        settings=trait.settings("columns", "n", "panel", "build"),
+        settings=trait.settings("columns", "n", "min_imputation_r2", "panel", "build"),
         chromosomes=lambda w: PANELS[trait.of(w)["panel"]]["chromosomes"],
         code=code_hash("harmonise"),
     script:
@@ -55,6 +55,6 @@ use rule harmonise as harmonise_without_panel with:
     wildcard_constraints:
         trait=one_of(name for name in WITH_SUMSTATS if not TRAITS[name]["panel"]),
     params:
-        settings=trait.settings("columns", "n", "panel"),
+        settings=trait.settings("columns", "n", "min_imputation_r2", "panel"),
         chromosomes=[],
         code=code_hash("harmonise"),
