@@ -80,7 +80,12 @@ rule cohort_genotypes:
         runtime=request(15, 0.05, of="genotypes"),
     params:
         settings=cohort.settings(
-            "genotypes", "chromosomes", "genotype_field", "min_call_rate", "min_imputation_r2", "min_maf"
+            "genotypes",
+            "chromosomes",
+            "genotype_field",
+            "min_call_rate",
+            "min_imputation_r2",
+            "min_maf",
         ),
         code=code_hash("store_genotypes"),
     script:
@@ -142,7 +147,9 @@ rule panel_genotypes:
         mem_mb=request(1900, 0.005, of="genotypes"),
         runtime=request(15, 0.05, of="genotypes"),
     params:
-        settings=panel.settings("genotypes", "chromosomes", "genotype_field", "min_call_rate", "min_imputation_r2"),
+        settings=panel.settings(
+            "genotypes", "chromosomes", "genotype_field", "min_call_rate", "min_imputation_r2"
+        ),
         code=code_hash("store_genotypes"),
     script:
         "../scripts/store_genotypes.py"
