@@ -29,6 +29,7 @@ rule atlas_from_table:
         runtime=request(10, 0.05),
     params:
         settings=atlas.settings("scale", "pseudocount", "min_specificity"),
+        stamps=stamps(atlas.file("expression")),
         code=code_hash("atlas_from_table"),
     script:
         "../scripts/atlas_from_table.py"
@@ -67,6 +68,7 @@ rule atlas_from_counts:
         gene_filters=atlas.settings("min_cells_per_gene", "variable_genes"),
         profiles=atlas.settings("pooled_counts", "pseudocount"),
         seed=SEED,
+        stamps=stamps(*atlas.files("expression", "samples", "genes")),
         code=code_hash("atlas_from_counts"),
     script:
         "../scripts/atlas_from_counts.py"

@@ -22,6 +22,7 @@ rule check_inputs:
         runtime=request(20),
     params:
         settings=SETTINGS,
+        stamps=stamps(input_files(SETTINGS)),
         code=code_hash("check"),
     script:
         "../scripts/check.py"

@@ -24,6 +24,7 @@ rule enrich_cell_types:
         runtime=request(15, 0.2, of="profiles"),
     params:
         adjusted=trait.setting("adjusted_enrichment"),
+        stamps=stamps(SETTINGS["gene_sets"]),
         code=code_hash("enrich_cell_types"),
     script:
         "../scripts/enrich_cell_types.py"

@@ -214,6 +214,9 @@ rule draw_epic_figures:
         embedded=EMBEDDED,
         de_traits=WITH_DE_GENES,
         literature_traits=WITH_LITERATURE,
+        stamps=stamps(
+            *(TRAITS[t][key] for t in GENE_TESTED for key in ("de_genes", "literature_counts"))
+        ),
         code=code_hash("draw_epic_figures"),
     script:
         "../scripts/draw_epic_figures.py"

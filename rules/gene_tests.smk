@@ -87,6 +87,7 @@ rule import_gene_scores:
         mem_mb=request(1000),
         runtime=request(10),
     params:
+        stamps=stamps(*trait.files("gene_scores", "genes")),
         code=code_hash("import_gene_scores"),
     script:
         "../scripts/import_gene_scores.py"

@@ -39,6 +39,7 @@ rule harmonise:
     params:
         settings=trait.settings("columns", "n", "min_imputation_r2", "panel", "build"),
         chromosomes=lambda w: PANELS[trait.of(w)["panel"]]["chromosomes"],
+        stamps=stamps(trait.file("sumstats")),
         code=code_hash("harmonise"),
     script:
         "../scripts/harmonise.py"
@@ -57,4 +58,5 @@ use rule harmonise as harmonise_without_panel with:
     params:
         settings=trait.settings("columns", "n", "min_imputation_r2", "panel"),
         chromosomes=[],
+        stamps=stamps(trait.file("sumstats")),
         code=code_hash("harmonise"),

@@ -36,6 +36,7 @@ rule score_baseline:
     params:
         settings=panel.settings("baseline_ld", "ld_weights", "ld_window"),
         chromosomes=lambda w: AUTOSOMES_OF[w.panel],
+        stamps=stamps(lambda w: ldsc_files(panel.of(w))),
         code=code_hash("score_baseline"),
     script:
         "../scripts/score_baseline.py"
@@ -65,6 +66,7 @@ rule score_eqtl_effects:
         settings=panel.settings("baseline_ld", "ld_window"),
         chromosomes=lambda w: AUTOSOMES_OF[w.panel],
         cohort_chromosomes=cohort.setting("chromosomes"),
+        stamps=stamps(lambda w: ldsc_files(panel.of(w))),
         code=code_hash("score_eqtl_effects"),
     script:
         "../scripts/score_eqtl_effects.py"

@@ -55,6 +55,10 @@ rule table_cohort:
             "expression_pcs",
             "max_contexts",
         ),
+        stamps=stamps(
+            *cohort.files("expression", "genes", "samples", "covariates"),
+            lambda w: genotype_files(cohort.of(w)),
+        ),
         code=code_hash("table_cohort"),
     script:
         "../scripts/table_cohort.py"
@@ -87,6 +91,7 @@ rule cohort_genotypes:
             "min_imputation_r2",
             "min_maf",
         ),
+        stamps=stamps(lambda w: genotype_files(cohort.of(w), w.chrom)),
         code=code_hash("store_genotypes"),
     script:
         "../scripts/store_genotypes.py"
@@ -124,6 +129,7 @@ rule covariates:
             "ancestry",
             "pseudocell",
         ),
+        stamps=stamps(cohort.file("covariates")),
         code=code_hash("covariates"),
     script:
         "../scripts/covariates.py"
@@ -150,6 +156,7 @@ rule panel_genotypes:
         settings=panel.settings(
             "genotypes", "chromosomes", "genotype_field", "min_call_rate", "min_imputation_r2"
         ),
+        stamps=stamps(lambda w: genotype_files(panel.of(w))),
         code=code_hash("store_genotypes"),
     script:
         "../scripts/store_genotypes.py"
@@ -173,6 +180,7 @@ rule panel_genes:
         runtime=request(10),
     params:
         chromosomes=panel.setting("chromosomes"),
+        stamps=stamps(panel.file("genes")),
         code=code_hash("panel_genes"),
     script:
         "../scripts/panel_genes.py"

@@ -31,6 +31,7 @@ rule interpret_contexts:
         columns=cohort.settings("batch", "ancestry"),
         context_genes=cohort.setting("context_genes"),
         seed=SEED,
+        stamps=stamps(SETTINGS["gene_sets"]),
         code=code_hash("interpret_contexts"),
     script:
         "../scripts/interpret_contexts.py"

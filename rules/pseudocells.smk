@@ -42,6 +42,10 @@ rule normalise_cells:
         columns=cohort.settings("donor", "batch", "pseudocell", "cell_type", "ancestry"),
         cell_filters=cohort.settings("keep", "min_cells_per_donor"),
         settings=cohort.settings("min_cell_fraction", "variable_genes", "scale_cap"),
+        stamps=stamps(
+            *cohort.files("expression", "genes", "samples", "covariates"),
+            lambda w: genotype_files(cohort.of(w)),
+        ),
         code=code_hash("normalise_cells"),
     script:
         "../scripts/normalise_cells.py"
@@ -67,7 +71,8 @@ rule cluster_cells:
         runtime=request(15, 0.02, of="store"),
     params:
         settings=cohort.settings("resolution", "neighbours", "clustering_pcs"),
-        blocks=cohort.setting("donor_blocks"),
+        # By name: Snakemake compares params as a set, and would miss a swap with the seed.
+        blocks=cohort.settings("donor_blocks"),
         seed=SEED,
         code=code_hash("cluster_cells"),
     script:

@@ -44,6 +44,7 @@ rule write_report:
         runtime=request(10 + len(TRAITS) * len(ATLASES)),
     params:
         settings={key: value for key, value in SETTINGS.items() if key != "figures"},
+        stamps=stamps(SETTINGS["housekeeping_genes"]),
         code=code_hash("write_report", "report"),
     script:
         "../scripts/write_report.py"

@@ -11,6 +11,7 @@ from surgepic.plan.files import genotype_files, input_files, missing_files
 from surgepic.plan.lookup import Section, one_of
 from surgepic.plan.resources import request
 from surgepic.plan.settings import resolve
+from surgepic.plan.stamps import stamps
 from surgepic.runtime import failure_causes, print_findings
 
 try:

@@ -16,7 +16,7 @@ with job(snakemake.log[0], snakemake.threads):
     cells = pd.read_parquet(files.cells)
     normalisation = read_normalisation(files.normalisation)
     store = CellStore(Path(files.store, "donors"), len(normalisation.gene_status))
-    block = donors_of_block(cells, int(snakemake.wildcards.block), params.blocks)
+    block = donors_of_block(cells, int(snakemake.wildcards.block), params.blocks["donor_blocks"])
     donors = store.grouped(block, cells["input_row"].to_numpy())
     pseudocells = make_pseudocells(
         donors, cells, normalisation, seed=params.seed, **params.settings

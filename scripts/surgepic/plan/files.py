@@ -44,8 +44,13 @@ def missing_files(settings: Settings) -> list[str]:
     return [
         f"{place}: {path} does not exist. Relative paths start at {Path.cwd()}."
         for place, path in _named_files(settings)
-        if not path.startswith((f"{DEMO}/", f"{DOWNLOADS}/")) and not Path(path).exists()
+        if not is_made(path) and not Path(path).exists()
     ]
+
+
+def is_made(path: str) -> bool:
+    """Whether a rule makes this input."""
+    return path.startswith((f"{DEMO}/", f"{DOWNLOADS}/"))
 
 
 def _named_files(settings: Settings) -> Iterator[tuple[str, str]]:

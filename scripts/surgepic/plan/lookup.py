@@ -32,6 +32,9 @@ class Section:
         """An input: the file that a key names, or an empty list."""
         return lambda wildcards: self.of(wildcards)[key] or []
 
+    def files(self, *keys: str) -> list[Lookup]:
+        return [self.file(key) for key in keys]
+
     def by_chromosome(self, pattern: str) -> Lookup:
         """An input: the pattern for each chromosome, other wildcards being the job's."""
         return lambda wildcards: [
