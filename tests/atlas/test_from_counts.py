@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from anndata import read_h5ad
 from scipy import sparse, stats
 
 from surgepic.atlas.embedding import sample_cells
@@ -14,10 +15,12 @@ from surgepic.atlas.from_counts import (
     sum_by_type,
 )
 from surgepic.atlas.lengths import gene_kilobases
+from surgepic.cells.moments import divide_cells
 from surgepic.errors import InputError
 from surgepic.io.counts import open_counts
 from surgepic.ledger import Ledger
-from tests.support.cells import saved, small_cells
+from tests.support.cells import STORAGES, saved, shuffled, small_cells
+from tests.support.needs import shared
 
 TYPES = ["T/NK", "célula B", "t/nk"]
 
@@ -30,15 +33,19 @@ def data():
     return data
 
 
-def build(data, folder, kilobases=1.0, pooled_counts=True, min_genes=10):
-    counts = open_counts([saved(data, folder / "a.h5ad")])
+def build(data, folder, **options):
+    return build_from(saved(shuffled(data), folder / "a.h5ad"), **options)
+
+
+def build_from(path, kilobases=1.0, pooled_counts=True, min_genes=10, piece=900):
+    counts = open_counts([path])
     genes, noted = counts.genes, {"ledger": Ledger(), "where": "a.h5ad"}
     kilobases = np.broadcast_to(kilobases, len(genes))
     cells = counts.cells[["cell_id", "cell_type"]]
-    cells = cells.join(cell_quality(counts.pieces(900), len(cells), genes))
+    cells = cells.join(cell_quality(counts.pieces(piece), len(cells), genes))
     cells = good_cells(cells, min_genes_per_cell=min_genes, max_mitochondrial=0.2, **noted)
     sample = sample_cells(cells, np.random.default_rng(0))
-    sums = sum_by_type(counts.pieces(900), cells, sample.index, len(genes))
+    sums = sum_by_type(counts.pieces(piece), cells, sample.index, len(genes))
     filters = {"min_cells_per_gene": 3, "variable_genes": 8000}
     chosen = genes.iloc[choose_genes(sums, genes["gene_id"], kilobases, **filters, **noted)]
     types = cells["cell_type"].cat.categories
@@ -46,34 +53,52 @@ def build(data, folder, kilobases=1.0, pooled_counts=True, min_genes=10):
         sums, chosen, types, kilobases, pooled_counts=pooled_counts, pseudocount=1
     )
     removed = noted["ledger"].table().groupby("reason")["removed"].sum()
-    return SimpleNamespace(**vars(atlas), sums=sums, removed=removed)
+    return SimpleNamespace(**vars(atlas), sums=sums, sample=sample["cell_id"], removed=removed)
 
 
-@pytest.mark.parametrize("storage", [sparse.csr_matrix, sparse.csc_matrix])
-def test_profiles_and_t_statistics_equal_their_definitions(data, tmp_path, storage):
-    counts, types = data.to_df().astype(float), data.obs["cell_type"]
+def assert_equals_definitions(data, path, piece):
+    """Profiles under both methods, and t statistics, against pandas on the dense matrix."""
+    counts, types = data.to_df().astype(float).sort_index(axis=1), data.obs["cell_type"]
+    counts, types = counts[types.notna()], types.dropna().astype(str)
     kilobases = np.linspace(0.5, 4, data.n_vars)
-    data = data[::-1].copy()
-    data.X = storage(data.X)
 
     def per_million(table):
         return 1e6 * table.div(table.sum(axis=1), axis=0)
 
-    atlas = build(data, tmp_path)
-    assert atlas.profiles.columns.tolist() == TYPES
+    def assert_profiles(atlas, expected):
+        expected = np.log2(expected.T + 1)[(counts > 0).sum() >= 3]
+        pd.testing.assert_frame_equal(atlas.profiles, expected, rtol=1e-6, check_names=False)
+
+    atlas = build_from(path, piece=piece)
     pooled = per_million(counts.groupby(types).sum())
-    np.testing.assert_allclose(atlas.profiles.T, np.log2(pooled + 1))
-    rpkm = build(data, tmp_path, kilobases).profiles
-    np.testing.assert_allclose(rpkm.T, np.log2(pooled / kilobases + 1))
-    published = build(data, tmp_path, kilobases, pooled_counts=False).profiles
-    means = (per_million(counts) / kilobases).groupby(types).mean()
-    np.testing.assert_allclose(published.T, np.log2(means + 1), rtol=1e-6)
+    assert_profiles(atlas, pooled)
+    assert_profiles(build_from(path, kilobases, piece=piece), pooled / kilobases)
+    published = build_from(path, kilobases, pooled_counts=False, piece=piece)
+    assert_profiles(published, (per_million(counts) / kilobases).groupby(types).mean())
 
     logged = np.log1p(per_million(counts) / 100)
-    np.testing.assert_allclose(atlas.sums.sample.toarray(), logged, rtol=1e-6)
-    for name in TYPES:
+    np.testing.assert_allclose(atlas.sums.sample.toarray(), logged.loc[atlas.sample], rtol=1e-6)
+    logged = logged[atlas.profiles.index]
+    for name in types.unique():
         expected = stats.ttest_ind(logged[types == name], logged[types != name]).statistic
         np.testing.assert_allclose(atlas.specificity[name], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+def test_profiles_and_t_statistics_equal_their_definitions(data, tmp_path, storage):
+    assert_equals_definitions(data, saved(shuffled(data, storage), tmp_path / "a.h5ad"), 900)
+
+
+def test_real_cells_with_genes_in_the_genomes_order():
+    path = shared("data/cells/kang2018_8donors.h5ad")
+    assert_equals_definitions(read_h5ad(path), path, 2**21)
+
+
+def test_dividing_cells_leaves_the_counts_alone(data):
+    counts = sparse.csr_array(shuffled(data, "untidy csr").X)
+    before = counts.toarray()
+    divide_cells(counts, np.ones(len(before))).log1p()
+    np.testing.assert_array_equal(counts.toarray(), before)
 
 
 def test_bad_and_unlabelled_cells_are_counted_and_change_nothing(data, tmp_path):

@@ -45,6 +45,35 @@ def small_cells(seed=0, donors=6, cells_per_donor=60, genes=150):
     return AnnData(sparse.csr_matrix(rng.poisson(np.exp(log_means)), dtype=np.float32), obs, var)
 
 
+def _untidy(values):
+    """CSR as SciPy allows it: indices out of order, stored zeros, and counts in two parts."""
+    rng = np.random.default_rng(0)
+    stored = (values > 0) | (rng.random(values.shape) < 0.2)
+    rows, columns = (np.tile(axis, 2) for axis in stored.nonzero())
+    half = values[stored] // 2
+    order = np.lexsort([rng.random(len(rows)), rows])
+    parts = np.concatenate([half, values[stored] - half])[order]
+    starts = np.append(0, 2 * stored.sum(axis=1).cumsum())
+    return sparse.csr_matrix((parts, columns[order], starts), values.shape)
+
+
+STORAGES = {
+    "dense": np.asarray,
+    "csr": sparse.csr_matrix,
+    "csc": sparse.csc_matrix,
+    "untidy csr": _untidy,
+    "untidy csc": lambda values: _untidy(values.T).T,
+}
+
+
+def shuffled(data, storage="csr"):
+    """The same counts, with cells and genes in a random order."""
+    rng = np.random.default_rng(1)
+    data = data[rng.permutation(data.n_obs)][:, rng.permutation(data.n_vars)].copy()
+    data.X = STORAGES[storage](data.to_df().to_numpy())
+    return data
+
+
 def saved(data, path):
     data.copy().write_h5ad(path)
     return str(path)

@@ -54,4 +54,12 @@ def divide_cells(counts: sparse.csr_array, divisors: np.ndarray) -> sparse.csr_a
     """Each row over its divisor, in single precision."""
     data = np.repeat((1 / divisors).astype(np.float32), np.diff(counts.indptr))
     data *= counts.data
-    return sparse.csr_array((data, counts.indices, counts.indptr), counts.shape)
+    return with_values(counts, data)
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """Other values in the matrix's stored places.
+
+    The places are copied: SciPy sorts them in place at will, which would scramble their other user.
+    """
+    return sparse.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)

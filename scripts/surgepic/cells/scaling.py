@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from surgepic.cells.moments import Moments, flat_places
+from surgepic.cells.moments import Moments, flat_places, with_values
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Scaling:
         scaled = (slope.take(places) * logged.data + offset.take(places)).clip(-self.cap, self.cap)
         scaled -= baselines.take(places)
         # By column the values have one order, whatever order the input file had.
-        departures = sparse.csr_array((scaled, logged.indices, logged.indptr), logged.shape).tocsc()
+        departures = with_values(logged, scaled).tocsc()
         return ScaledCells(departures, baselines, np.eye(len(present), dtype=np.float32)[batches])
 
 

@@ -58,7 +58,9 @@ class CellStore:
         parts = stored[order]
         pointers = parts.indptr[np.searchsorted(places[order], np.arange(len(input_rows) + 1))]
         arrays = parts.data.astype(np.float32), parts.indices, pointers
-        return sparse.csr_array(arrays, (len(input_rows), self.n_genes))
+        counts = sparse.csr_array(arrays, (len(input_rows), self.n_genes))
+        counts.sum_duplicates()  # and sorts, so that the input's order leaves no trace
+        return counts
 
 
 def fill_stores(

@@ -50,14 +50,19 @@ class Counts:
         return as_labels(self.cells[column])
 
     def pieces(self, size: int | None = None) -> Iterator[Piece]:
-        """The first row of each piece, and its counts from there on. The pieces add up."""
+        """The first row of each piece, and its counts from there on. The pieces add up.
+
+        Each has sorted indices, and stores no zero and no place twice. A cell may span pieces.
+        """
         offset = 0
         for file in self.files:
             columns = _expression_features(file).reset_index().set_index("gene_id")["index"]
             columns = columns[self.genes["gene_id"]].to_numpy()
             in_order = np.array_equal(columns, np.arange(len(file.features)))
             for start, piece in _checked_pieces(file, size or PIECE_VALUES):
-                yield offset + start, piece if in_order else piece[:, columns]
+                piece = piece if in_order else piece[:, columns]
+                piece.sort_indices()
+                yield offset + start, piece
             offset += len(file.cells)
 
     def peek(self) -> None:
