@@ -25,66 +25,59 @@ include: "rules/heritability.smk"
 include: "rules/ledgers.smk"
 include: "rules/figures.smk"
 include: "rules/report.smk"
+include: "rules/hooks.smk"
 
 
 rule all:
     default_target: True
     input:
-        "results/check.txt",
+        CHECK,
         [path for name, paths in TARGETS.items() if name != "figures" for path in paths],
 
 
 rule eqtl:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["eqtl"],
 
 
 rule surge:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["surge"],
 
 
 rule interactions:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["interactions"],
 
 
 rule gene_tests:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["gene_tests"],
 
 
 rule enrichment:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["enrichment"],
 
 
 rule links:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["links"],
 
 
 rule report:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["report"],
 
 
 rule figures:
     input:
-        "results/check.txt",
+        CHECK,
         TARGETS["figures"],
-
-
-onsuccess:
-    print_findings(STARTED)
-
-
-onerror:
-    print(*failure_causes("results/logs", STARTED), sep="\n", file=sys.stderr)

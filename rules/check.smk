@@ -1,5 +1,8 @@
-GATE = "results/work/gate"
+# Beside Snakemake's records of what each result was made from. Without those it cannot tell a stale
+# result, so when they are lost the gate is too, and every job runs again.
+GATE = ".snakemake/surgepic_gate"
 CHECKED = ancient(GATE)
+CHECK = ["results/check.txt", GATE]
 
 
 rule check_inputs:
@@ -47,7 +50,7 @@ rule check:
 # Jobs depend on the check only until it first passes. A lasting dependency would rerun them all
 # after each check. Nor can it be ancient(): Snakemake overlooks the changed settings and inputs of
 # every job below one that must run, so it would leave stale results.
-if not os.path.exists(GATE):
+if not (os.path.exists(GATE) and os.path.exists("results")):
 
     rule gate:
         input:

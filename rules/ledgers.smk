@@ -1,8 +1,14 @@
-TARGETS["ledgers"] = [
-    f"results/{section}/{name}/ledger.tsv"
+LEDGERS_OF = {
+    section: [f"results/{section}/{name}/ledger.tsv" for name in SETTINGS[section]]
     for section in ("cohorts", "panels", "traits", "atlases")
-    for name in SETTINGS[section]
-]
+}
+
+# Each goes with the first target that runs all of its data set's filters.
+TARGETS["gene_tests"] += LEDGERS_OF["panels"] + ([] if ATLASES else LEDGERS_OF["traits"])
+TARGETS["enrichment"] += LEDGERS_OF["panels"] + LEDGERS_OF["traits"] + LEDGERS_OF["atlases"]
+for name, ledger in zip(COHORTS, LEDGERS_OF["cohorts"]):
+    for target in ["links"] if COHORTS[name]["traits"] else ["surge", "interactions"]:
+        TARGETS[target].append(ledger)
 
 
 rule ledger:

@@ -12,10 +12,11 @@ from surgepic.plan.lookup import Section, one_of
 from surgepic.plan.resources import request
 from surgepic.plan.settings import resolve
 from surgepic.plan.stamps import stamps
-from surgepic.runtime import failure_causes, print_findings
+from surgepic.plan.typed import as_typed
 
 try:
-    SETTINGS = resolve(config)
+    CONFIG = as_typed(config, workflow.configfiles)
+    SETTINGS = resolve(CONFIG)
     if missing := missing_files(SETTINGS):
         raise InputError("Files are missing:\n- " + "\n- ".join(missing))
 except InputError as error:

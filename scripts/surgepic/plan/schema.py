@@ -40,9 +40,8 @@ def with_defaults(value: Any, schema: Schema, locate: Callable[[str], str]) -> A
         # A key left blank counts as absent, unless it is unknown or names a data set.
         given = {key: item for key, item in given.items() if item is not None or key not in known}
         defaults = {key: rule["default"] for key, rule in known.items() if "default" in rule}
-        other = schema.get("additionalProperties") or {}
         return {
-            key: with_defaults(item, known.get(key, other), locate)
+            key: with_defaults(item, rule_of(schema, key), locate)
             for key, item in (defaults | given).items()
         }
     if kind == "array" and not isinstance(value, Mapping):
@@ -53,6 +52,11 @@ def with_defaults(value: Any, schema: Schema, locate: Callable[[str], str]) -> A
     if kind in ("number", "integer") and type(value) in (str, float):
         return _number(value, kind)
     return value
+
+
+def rule_of(schema: Schema, key: str) -> Schema:
+    """The schema of one key of an object. An unknown key has the empty one."""
+    return schema.get("properties", {}).get(key) or schema.get("additionalProperties") or {}
 
 
 def schema_problems(config: Mapping[str, Any]) -> list[str]:
