@@ -2,32 +2,32 @@
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.13
+  - python>=3.11,<3.14
   - pip
   - pip:
       - anndata>=0.11
       - bgen>=1.9
       - charset-normalizer>=3.4
       - h5py>=3.11
-      - igraph>=0.11
+      - igraph>=0.11.2
       - jinja2>=3.1
       - jsonschema>=4.21
-      - llvmlite>=0.43
+      - llvmlite>=0.46
       - matplotlib>=3.9
-      - numba>=0.60
-      - numpy>=2.0
-      - pandas>=2.2
+      - numba>=0.64
+      - numpy>=2.4.5
+      - pandas>=2.3.3
       - pgenlib>=0.91
-      - pooch>=1.8
       - pyarrow>=17
       - pysam>=0.22
       - python-calamine>=0.4
-      - pyyaml>=6
-      - requests>=2.32
+      - pyyaml>=6.0.3
+      - requests>=2.32.2
       - scikit-learn>=1.5
       - scipy>=1.15
       - snakemake>=9.27,<10
       - snakemake-executor-plugin-slurm>=2.8
       - threadpoolctl>=3.5
       - tqdm>=4.66
+      - urllib3>=2.0.7
       - zarr>=3.1

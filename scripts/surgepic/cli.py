@@ -1,6 +1,8 @@
 """The `surgepic` command: Snakemake, pointed at the bundled workflow."""
 
+import os
 import sys
+import tempfile
 from pathlib import Path
 
 from surgepic.plan.locations import WORKFLOW
@@ -21,4 +23,16 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
 def main() -> None:
     from snakemake.cli import main as snakemake
 
-    snakemake(snakemake_arguments(sys.argv[1:]))
+    with tempfile.TemporaryDirectory() as scratch:
+        # Snakemake, numba and matplotlib all keep caches there, and a container may have no home.
+        if not _is_writable(Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")):
+            os.environ["XDG_CACHE_HOME"] = scratch
+        snakemake(snakemake_arguments(sys.argv[1:]))
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.expanduser().mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return False
+    return os.access(folder.expanduser(), os.W_OK)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from surgepic.errors import InputError
+from surgepic.errors import InputError, is_full_disk
 
 FAILURE_MARK = "surgepic stopped: "
 THREAD_VARIABLES = (
@@ -33,7 +33,7 @@ def job(log_path: str, threads: int) -> Iterator[None]:
     except (InputError, OSError, MemoryError) as error:
         if not isinstance(error, InputError):
             log.info("Where it happened:", exc_info=True)
-        log.error("%s%s", FAILURE_MARK, str(error) or "out of memory")
+        log.error("%s%s", FAILURE_MARK, _cause(error))
         sys.exit(1)
     except Exception as error:
         log.exception("This is a fault in surgepic; please report it with this log.")
@@ -69,6 +69,16 @@ def print_findings(since: float) -> None:
     if findings.exists() and findings.stat().st_mtime >= since:
         print(f"\n{findings.read_text('utf-8')}\nReport:  {results / 'report.html'}")
     print(f"Results: {results}\n")
+
+
+def _cause(error: Exception) -> str:
+    if is_full_disk(error):
+        place = getattr(error, "filename", None) or Path("results").resolve()
+        return (
+            f"The disk is full, or your quota is used up (writing {place}). Free some "
+            "space, then run the same command again."
+        )
+    return str(error) or "out of memory"
 
 
 def _start_logging(log_path: str) -> None:

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 
 @contextmanager
-def serve(files, broken_answers=0):
+def serve(files, broken_answers=0, headers=None):
     """Serve {path: bytes}. Yields the base URL and the list of paths asked for."""
     asked = []
 
@@ -19,6 +19,8 @@ def serve(files, broken_answers=0):
             body = files[self.path]
             self.send_response(200)
             self.send_header("Content-Length", str(len(body)))
+            for name, value in (headers or {}).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body[: len(body) // 2] if len(asked) <= broken_answers else body)
 

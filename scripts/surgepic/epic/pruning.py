@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from surgepic.compiled import compiled
+
 R2_STEP = 0.1
 LOWEST_R2 = 0.05
 CROWDED = 2000  # genes with more variants go straight to the lowest r²
@@ -37,7 +39,7 @@ def prune_gene(dosages: np.ndarray, maf: np.ndarray, *, r2: float, most: int) ->
     return kept
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _shift_and_measure(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Shift the rows in place, and give the other fields of `_Variants`."""
     count, n_people = rows.shape
@@ -59,7 +61,7 @@ def _shift_and_measure(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.nda
     return sums, lengths, heads, tails
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _prune(variants: _Variants, maf: np.ndarray, rows: np.ndarray, limit: float) -> np.ndarray:
     """The `rows` left when no |r| is above `limit`, chosen as by PLINK's `--indep-pairwise`.
 

@@ -1,6 +1,8 @@
 """Writing and reading the workflow's own files. A file appears whole or not at all."""
 
+import errno
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surgepic.errors import is_full_disk
+
 FilePath = str | os.PathLike[str]
+PROBE_BYTES = 2**20
 
 # A spreadsheet would run such text; a lone sign (a strand) or a plain integer is harmless.
 _FORMULA = r"^(?='*(?:[=@\t\r]|[+-](?!\d*$)))"
@@ -39,6 +44,11 @@ def atomic(path: FilePath) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(final)
+    except Exception as error:
+        # NumPy and HDF5 do not say why a write failed, and none of the writers says where.
+        if is_full_disk(error) or _has_no_room(final.parent):
+            raise OSError(errno.ENOSPC, "No room", str(final.resolve())) from error
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -77,6 +87,17 @@ def write_arrays(path: FilePath, **arrays: Any) -> None:
 def write_text(text: str, path: FilePath) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8")
+
+
+def _has_no_room(folder: Path) -> bool:
+    try:
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(PROBE_BYTES))
+            probe.flush()
+            os.fsync(probe.fileno())
+    except OSError as error:
+        return is_full_disk(error)
+    return False
 
 
 def _replace_in_text(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:

@@ -17,8 +17,10 @@ class Downloads:
         if not source.startswith(("http://", "https://")):
             return source
         address, mark, query = source.partition("?")
-        remote, _, name = address.rpartition("/")
-        template = f"{remote}/{{name}}{mark}{query}"
+        # The readers go by a file's name, which Zenodo puts before a last `/content`.
+        ending = "/content" if address.endswith("/content") else ""
+        remote, _, name = address.removesuffix(ending).rpartition("/")
+        template = f"{remote}/{{name}}{ending}{mark}{query}"
         folder = hashlib.sha256(template.encode()).hexdigest()[:12]
         self.folders[folder] = template
         return f"{FOLDER}/{folder}/{name}"

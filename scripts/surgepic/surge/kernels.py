@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from surgepic.compiled import compiled
 from surgepic.surge.lanes import WIDTH, add_product, load, prefetch, repeat, store, total, zeros
 
 TILE = 504  # pairs at a time, so that their weights stay in cache
@@ -17,7 +18,7 @@ RUN = 48  # rows at a time, as the processor follows only so many
 SPAN = 3 * WIDTH
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def update_block(
     data: tuple[np.ndarray, ...],
     system: tuple[np.ndarray, ...],
@@ -43,7 +44,7 @@ def update_block(
     return contexts
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def donor_scores(block: np.ndarray, genotype: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """`block @ (weights * genotype).T`, for n x T, T and K x T."""
     samples, pairs = block.shape
@@ -79,7 +80,7 @@ def donor_scores(block: np.ndarray, genotype: np.ndarray, weights: np.ndarray) -
     return scores[:samples, :count]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def add_donor_products(
     products: np.ndarray, block: np.ndarray, genotype: np.ndarray, contexts: np.ndarray
 ) -> None:
