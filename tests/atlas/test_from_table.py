@@ -68,3 +68,16 @@ def test_logarithms_declared_linear_draw_a_warning(tpm, atlas_of, caplog):
 
 def test_gtex_has_45_tissues():
     assert read_atlas_table(shared("data/atlases/gtex_v8.tsv.gz"), scale="log").shape == (8708, 45)
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        (lambda tpm: np.arange(len(tpm)) * 37 + 1000, "only whole numbers"),
+        (lambda tpm: tpm.mean(axis=1).round(2), "the mean of the other"),
+        (lambda tpm: tpm.sum(axis=1).round(2), "the sum of the other"),
+    ],
+)
+def test_annotations_under_unknown_names_are_no_cell_types(tpm, atlas_of, column, message):
+    with pytest.raises(InputError, match=f"'extra' .*{message}"):
+        atlas_of(tpm.assign(extra=column(tpm)), "linear")

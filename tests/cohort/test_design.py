@@ -82,3 +82,29 @@ def test_pcs_are_capped_and_the_ledger_says_so():
     assert leading_pcs(pcs, 30, (5000, 40), "expression", ledger).shape[1] == 10
     assert leading_pcs(pcs, 3, (5000, 40), "expression", ledger).shape[1] == 3
     assert list(ledger.table()["removed"]) == [20, 0]
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["30", "unknown", "50", "40", "30"], "mixes numbers with 'unknown'"),
+        (["41", "-9", "70", "18"], "holds -9, .* from 18 to 70"),
+        (["0.01", "-0.04", "-9.0", "0.02"], "holds -9"),
+        ([1.5, -999, -2.0, 0.3], "holds -999"),
+        ([61, 9999, 20, 35], "holds 9999"),
+    ],
+)
+def test_words_and_codes_among_numbers_stop(values, message):
+    with pytest.raises(InputError, match=message):
+        encode_covariates(pd.DataFrame({"age": values}), Ledger())
+
+
+@pytest.mark.parametrize("values", [[-9, 4, -7, 12], [999, 400, 850, 20], [-12, -9, 0, 3]])
+def test_the_same_numbers_among_their_like_are_values(values):
+    assert encode_covariates(pd.DataFrame({"day": values}), Ledger())["day"].tolist() == values
+
+
+@pytest.mark.parametrize("kind", [int, float, str])
+def test_the_missing_integer_of_r_is_missing(kind):
+    table = pd.DataFrame({"age": [kind(age) for age in (30, -(2**31), 50)]})
+    assert encode_covariates(table, Ledger())["age"].tolist() == [30, 40, 50]

@@ -146,3 +146,28 @@ def test_numbered_categories_of_cells_are_groups_and_their_numbers_are_quantitie
     samples = summarise(typed_obs(obs), np.arange(6))
     encoded = encode_covariates(covariate_table(samples, None, ["site", "age"]), Ledger())
     assert list(encoded) == ["site=10", "site=2", "age"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("02 f north\n01 m south\n", "has no header"),
+        ("fam2 02 5\nfam1 01 3\n", "has no header"),
+        ("77 0.3 51\n02 0.1 5\n01 0.2 3\n", "no header"),
+        ("Our small study\nid sex age\n02 f 5\n01 m 3\n", "could be the header"),
+    ],
+)
+def test_covariates_whose_first_line_is_no_header(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read_covariates(saved(tmp_path, content), SAMPLES)
+
+
+def test_a_sample_table_without_a_header_does_not_lose_its_first_sample(tmp_path):
+    path = saved(tmp_path, "".join(f"s{i} x\n" for i in range(12, 0, -1)))
+    with pytest.raises(InputError, match="no header: it starts with the sample s12"):
+        select(tmp_path, samples=path, donor=None, genotyped=[f"s{i}" for i in range(13)])
+
+
+def test_the_missing_integer_of_r_is_missing_in_a_sample_table(tmp_path):
+    table = infer_types(read_samples(saved(tmp_path, "id age\nb 30\na -2147483648\n")))
+    np.testing.assert_array_equal(table["age"], [30, np.nan])

@@ -103,6 +103,10 @@ def test_chromosome_names():
             "#Chr start end pid gid strand s1 s2\n2 99 200 g1 . + 1 2\n2 9 50 g2 . - 3 4\n",
             [100, 50],
         ),
+        (
+            "#chr start end id strand length s1 s2\n2 99 200 g1 + 7 1 2\n2 9 50 g2 - 8 3 4\n",
+            [100, 50],
+        ),
     ],
 )
 def test_phenotype_bed(tmp_path, content, tss):
@@ -120,3 +124,63 @@ def test_bad_expression(tmp_path, rows, message):
     (tmp_path / "x.txt").write_text(f"gene s1 s2\n{rows}\n")
     with pytest.raises(InputError, match=message):
         read_expression(tmp_path / "x.txt")
+
+
+def test_strands_far_down_a_bed_count_for_its_first_rows_too(tmp_path):
+    rows = [f"1\t9\t50\tg{n}\t7\t{'.' if n < 40 else '-'}\t1\t2\n" for n in range(41)]
+    (tmp_path / "x.bed").write_text("#chr\tstart\tend\tpid\tgid\tdir\ts1\ts2\n" + "".join(rows))
+    assert list(read_expression(tmp_path / "x.bed", rows=5).values) == ["s1", "s2"]
+    assert read_expression(tmp_path / "x.bed").genes["tss"].tolist()[-2:] == [10, 50]
+
+
+GFF3 = {
+    "Ensembl": """
+        X chromosome 1 9000 . ID=chromosome:X
+        X exon 150 249 - Parent=transcript:T1,transcript:T2;Name=E1
+        X ncRNA_gene 100 900 - ID=gene:A;Name=A%2C1;description=a gene [Source:HGNC];gene_id=A
+        X lnc_RNA 100 900 - ID=transcript:T1;Parent=gene:A;Name=A-201
+        X pseudogene 100 300 - ID=transcript:T2;Parent=gene:A;Name=A-202
+        X exon 100 199 - Parent=transcript:T2
+        X biological_region 5 9 . logic_name=cpg
+        2 pseudogene 10 90 + ID=gene:B;Name=Bee
+        2 exon 10 19 + Parent=gene:B
+    """,
+    "GENCODE": """
+        chrY gene 100 900 - ID=A_PAR_Y;gene_id=A;gene_name=A%2C1
+        chrX gene 100 900 - ID=A;gene_id=A;gene_name=A%2C1
+        chrX transcript 100 900 - ID=T1;Parent=A;gene_id=A;gene_name=A%2C1
+        chrX exon 100 249 - ID=exon:T1:1;Parent=T1;gene_id=A;gene_name=A%2C1
+        chr2 gene 10 90 + ID=B;gene_id=B;gene_name=Bee
+        chr2 exon 10 19 + ID=exon:T3:1;Parent=T3;gene_id=B;gene_name=Bee
+    """,
+    "RefSeq": """
+        NC_000023.11 region 1 9000 + ID=NC_000023.11:1..9000;Name=X;chromosome=X;genome=chromosome
+        NC_000023.11 gene 100 900 - ID=gene-A;Dbxref=GeneID:7,HGNC:HGNC:5;Name=A%2C1;gene=A%2C1
+        NC_000023.11 primary_transcript 100 900 - ID=rna-1;Parent=gene-A;Dbxref=GeneID:7
+        NC_000023.11 miRNA 100 249 - ID=rna-2;Parent=rna-1;Dbxref=GeneID:7
+        NC_000023.11 exon 100 249 - ID=exon-2-1;Parent=rna-2;Dbxref=GeneID:7
+        NC_000023.11 enhancer 5 9 . ID=id-GeneID:9;Dbxref=GeneID:9
+        NW_1.1 region 1 900 + ID=NW_1.1:1..900;Name=2;chromosome=2;genome=genomic
+        NW_1.1 pseudogene 1 81 + ID=gene-B-2;Dbxref=GeneID:8;Name=Bee;gene=Bee
+        NC_000002.12 region 1 900 + ID=NC_000002.12:1..900;Name=2;chromosome=2;genome=chromosome
+        NC_000002.12 pseudogene 10 90 + ID=gene-B;Dbxref=GeneID:8;Name=Bee;gene=Bee
+        NC_000002.12 exon 10 19 + ID=id-B;Parent=gene-B;Dbxref=GeneID:8
+    """,
+}
+
+
+@pytest.mark.parametrize("block", [64, 2**20])
+@pytest.mark.parametrize("dialect", GFF3)
+def test_gff3(tmp_path, monkeypatch, dialect, block):
+    monkeypatch.setattr("surgepic.io.tables.BLOCK_BYTES", block)
+    monkeypatch.setattr("surgepic.io.tables.BLOCK_BYTES_PER_COLUMN", 1)
+    records = [line.split(maxsplit=5) for line in GFF3[dialect].strip().splitlines()]
+    lines = ["{}\tx\t{}\t{}\t{}\t.\t{}\t.\t{}\n###\n".format(*record) for record in records]
+    path = tmp_path / "genes.gff3"
+    path.write_text("".join(["##gff-version 3\n", *lines, "##FASTA\n>X\n", "ACGT\n" * 50]))
+    entrez = ["7", "8"] if dialect == "RefSeq" else ["", ""]
+    assert read_genes(path).to_numpy().tolist() == [
+        ["A", "A,1", entrez[0], "X", 100, 900, "-", 900],
+        ["B", "Bee", entrez[1], "2", 10, 90, "+", 10],
+    ]
+    assert read_gene_lengths(path).to_numpy().tolist() == [["A", 150], ["B", 10]]

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from surgepic import limits
 from surgepic.errors import InputError
 from surgepic.io import tables, text
-from surgepic.io.tables import read_layout, read_matrix, read_table
+from surgepic.io.matrix import read_matrix
+from surgepic.io.tables import read_layout, read_table
 from tests.support.needs import shared
 
 CLEAN = {"id": ["007", "b", "NA"], "label": ["x", "y", "x"], "value": [1.5, -0.25, np.nan]}
@@ -20,7 +21,9 @@ SAVED_AS = {
     "aligned": "  id  label   value \n 007      x     1.5 \n   b\ty  -0.25\n  NA   x   NA\n",
     "spaces in the header only": "id label value\n007\tx\t1.5\nb\ty\t-0.25\nNA\tx\t.\n",
     "commas and spaces": "id, label, value\n007, x, 1.5\nb, y, -0.25\nNA, x, NA",
-    "a title": "My small study\nid\tlabel\tvalue\n007\tx\t1.5\nb\ty\t-0.25\nNA\tx\tNA\n",
+    "a title": "My study of ten men\nid\tlabel\tvalue\n007\tx\t1.5\nb\ty\t-0.25\nNA\tx\tNA\n",
+    "a short title": "My study\nid\tlabel\tvalue\n007\tx\t1.5\nb\ty\t-0.25\nNA\tx\tNA\n",
+    "spaces, decimal commas": "id label value\n007 x 1,5\nb y -0,25\nNA x NA\n",
     "Excel": "Study,,\nDate:,2024,\n,,\nid,label,value\n007,x,1.5\n,,\nb,y,-0.25\nNA,x,\n,,\n",
     "notes": "##a=b,c\n# by me\n#id\tlabel\tvalue\n007\tx\t1.5\nb\ty\t-0.25\n# x\nNA\tx\tnan\n",
     "delimiter ending rows": "id,label,value\n007,x,1.5,\nb,y,-0.25,\nNA,x,NA,\n",
@@ -82,6 +85,7 @@ def test_any_dialect_gives_back_the_values(
         "# featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\t01\t02\n"
         "g1\t1;1\t5;9\t7;12\t+;+\t7\t1\t2\ng2\t1\t5\t7\t+\t3\t3\tNA\n",
         "gene\t01\t02\ng1\t1\t2\ng2\t3\tNA\n__no_feature\t900\t800\nTotal\t904\t802\n",
+        "gene,Entrez ID,gene_length,01,Symbol,02,rowMeans\ng1,7157,900,1,A,2,1.5\ng2,1,80,3,B,,3\n",
     ],
 )
 def test_matrices(tmp_path, content):
@@ -93,6 +97,11 @@ def test_matrices(tmp_path, content):
 def test_one_column_with_row_names_from_r(tmp_path):
     table = read_table(saved(tmp_path, "donor\ns1\td1\ns2\td2\n"))
     assert table.to_dict("list") == {"row_name": ["s1", "s2"], "donor": ["d1", "d2"]}
+
+
+def test_spaces_in_the_row_names_of_one_column(tmp_path):
+    table = read_table(saved(tmp_path, "count\nT cell\t35\nB cell\t12\n"))
+    assert table.to_dict("list") == {"row_name": ["T cell", "B cell"], "count": ["35", "12"]}
 
 
 def test_row_names_from_r_never_shift_the_columns_when_the_last_is_blank(tmp_path):
@@ -138,8 +147,12 @@ def test_rows_may_start_with_a_hash():
         ("gene\ta\tb\ng1\t1,234\t2\ng2\t12\t2\n", "decimals or thousands"),
         ("gene\ta\ta\ng1\t1\t2\n", "duplicate column names: a"),
         ("#1.2\n3\t1\nName\tDescription\ta\ng1\tx\t1\n", "states 3 rows but has 1"),
-        ("gene\ta\ngène\t1\n".encode("latin-1"), "not UTF-8"),
-        ("gene\ta\ng1\t1\n".encode("utf-16"), "not UTF-8"),
+        ("TP53\t8.1\t0.2\nA1BG\t4.8\t8.4\n", "no header: it starts with TP53, 8.1, 0.2"),
+        ("GAPDH,7,0,NA\nA1BG,4,8,1\n", "no header"),
+        ("GENE1 0 1 2\nGENE2 4 8 1\n", "no header"),
+        ("Mean by cluster\ngene 7 3\ng1 0.5 2\n", "the line with by, cluster or the next"),
+        ("gene\ta\nTP53\t1\n2-Sep\t1\nMar-01\t1\n", r"dates among its genes \(2-Sep, Mar-01"),
+        ("a,b,\ng1,1,2\ng2,3,4\n", "the first column or the last lacks a name"),
     ],
 )
 def test_bad_tables_are_explained(tmp_path, content, message):
@@ -174,3 +187,49 @@ def test_a_stray_value_does_not_make_the_first_row_a_header(tmp_path, header, ma
     sites = ["north", stray, "south", "north"]
     rows = "".join(f"d{letter}{mark}{site}\n" for letter, site in zip("abcd", sites, strict=True))
     assert list(read_table(saved(tmp_path, f"{header}\n{rows}"))["site"]) == sites
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rest"),
+    [
+        ("My small study", "id\tsex\tage", "d1\tm\t40\nd2\tf\t51"),
+        ("Date:\t2024", "id\tsex\tage", "d1\tm\t40\nd2\tf\t51"),
+        ("sex\tage", "d1\tm\tunknown", "d2\tf\t40\nd3\tf\t51"),
+        ("#id\tsex\tage", "d1\tm\tunknown", "d2\tf\t40\nd3\tf\t51"),
+        ("# counts, raw, v2", "gene,7,3", "g1,5,6\ng2,1,0"),
+        ("#id age", "d1\t40", "d2\t51\nd3\t36"),
+        ("# made by me", "#id sex age", "d1 m 40\nd2 f 51"),
+        ("gene Whole blood Liver", "g1 3 4", "g2 5 6\ng3 7 8"),
+    ],
+)
+def test_two_lines_that_could_be_the_header_are_both_quoted(tmp_path, first, second, rest):
+    with pytest.raises(InputError, match="could be the header") as refusal:
+        read_table(saved(tmp_path, f"{first}\n{second}\n{rest}\n"))
+    assert f"line 1 ({first!r}) or line 2 ({second!r})" in str(refusal.value)
+    assert len(read_table(saved(tmp_path, f"##{first}\n{second}\n{rest}\n"))) == 2
+
+
+@pytest.mark.parametrize("mark", " \t,;")
+def test_a_first_row_of_words_is_a_row(tmp_path, mark):
+    content = "donor sex age\nd9 m unknown\nd2 f 40\nd3 f 51\n".replace(" ", mark)
+    assert read_table(saved(tmp_path, content))["age"].tolist() == ["unknown", "40", "51"]
+
+
+def test_a_note_beside_one_row_does_not_make_it_the_header(tmp_path):
+    content = "id,age,,\nd1,40,,check this\nd2,51,,\nd3,36,,\n"
+    assert read_table(saved(tmp_path, content))["age"].tolist() == ["40", "51", "36"]
+
+
+@pytest.mark.parametrize(
+    "header", ["gene,0,1,2", ",2,0,1", "Gene ID,1015,7,1.10", "marker,1,2,3", "gene,END,GC,MG"]
+)
+def test_samples_and_cell_types_may_have_any_name(tmp_path, header):
+    matrix = read_matrix(saved(tmp_path, f"{header}\ng2,4,5,6\ng1,7,8,9\n"))
+    assert list(matrix.columns) == header.split(",")[1:]
+    assert matrix.loc["g2"].tolist() == [4, 5, 6]
+
+
+def test_rows_of_totals_do_not_make_the_first_rows_look_like_the_whole(tmp_path):
+    rows = "".join(f"g{n}\t{n}\n" for n in range(50))
+    path = saved(tmp_path, f"gene\ts1\nN_unmapped\t9\nN_noFeature\t9\n{rows}")
+    assert read_matrix(path, rows=3)["s1"].to_dict() == {"g0": 0, "g1": 1, "g2": 2}

@@ -10,14 +10,19 @@ import pandas as pd
 from surgepic.cohort.normalise import standardise
 from surgepic.cohort.pcs import most_pcs
 from surgepic.errors import InputError
-from surgepic.io.values import examples, is_missing, is_number, parse_numbers
+from surgepic.io.values import (
+    examples,
+    is_missing,
+    is_number,
+    parse_numbers,
+    refuse_unclear_quantity,
+)
 from surgepic.ledger import Ledger
 from surgepic.limits import COVARIATES, refuse_beyond
 
 # Beside the covariates, a test needs an intercept, a genotype and one residual.
 SPARE_SAMPLES = 3
 COLLINEAR = 1e-6
-MOST_NUMBERED_LABELS = 5
 
 log = logging.getLogger(__name__)
 
@@ -112,20 +117,8 @@ def _as_numbers(values: pd.Series, name: str) -> pd.Series | None:
     """None for a column of labels."""
     text = values.map(str, na_action="ignore").astype(object)
     distinct = text.dropna().drop_duplicates()
-    numeric = is_number(distinct)
-    if not numeric.all():
-        # Text such as "1,234.5" or "12%" is a number in a form that cannot be read.
-        meant = (
-            distinct.str.fullmatch(r"[-+\N{MINUS SIGN}(<>$]?\d[\d.,' ]*[%)]?").to_numpy() | numeric
-        )
-        if meant.sum() > max(MOST_NUMBERED_LABELS, len(distinct) / 2):
-            raise InputError(
-                f"Covariate '{name}' mixes numbers with {examples(map(repr, distinct[~numeric]))}. "
-                "Write plain numbers, with NA where missing. If they are labels, start each with "
-                "a letter."
-            )
-        return None
-    if distinct.str.match(r"0\d+$").any():
+    refuse_unclear_quantity(text, f"Covariate '{name}'")
+    if not is_number(distinct).all() or distinct.str.match(r"0\d+$").any():
         return None
     numbers = parse_numbers(text, f"Covariate '{name}'")
     if np.isinf(numbers).any():

@@ -8,22 +8,23 @@ import pandas as pd
 
 from surgepic.atlas.profiles import Atlas
 from surgepic.errors import InputError
+from surgepic.io.matrix import read_matrix
 from surgepic.io.results import FilePath, write_parquet, write_tsv
-from surgepic.io.tables import read_matrix
 from surgepic.io.values import examples, require_unique
 from surgepic.limits import CELL_TYPES, refuse_beyond
 
 # No expression has a logarithm above this, and nearly every table of TPM or counts exceeds it.
 LARGEST_LOGARITHM = 32
-SUMMARY_COLUMN = "average"
+FEWEST_GENES_JUDGED = 10
+# How close to the rows' mean or sum rounding leaves a column, against a typical cell type.
+ROUNDING = 0.01
 
 log = logging.getLogger(__name__)
 
 
 def read_atlas_table(path: FilePath, *, scale: str) -> pd.DataFrame:
-    """Genes x cell types, with NaN where a value is missing, and without the `Average` column."""
+    """Genes x cell types, with NaN where a value is missing."""
     table = read_matrix(path).rename_axis("gene_id")
-    table = table.loc[:, table.columns.str.lower() != SUMMARY_COLUMN]
     require_unique(table.index, "gene IDs", path)
     if table.shape[1] < 2:
         raise InputError(
@@ -42,6 +43,7 @@ def read_atlas_table(path: FilePath, *, scale: str) -> pd.DataFrame:
             f"{path}: no gene has a value for every cell type (most are missing for "
             f"'{table.isna().sum().idxmax()}'). Fill or remove that column."
         )
+    _refuse_annotations(table.dropna(), path)
     _check_scale(table, scale, path)
     return table
 
@@ -52,6 +54,26 @@ def write_atlas(atlas: Atlas, output: Any) -> None:
     write_parquet(atlas.specificity.reset_index(), output.specificity)
     write_parquet(atlas.genes, output.genes)
     write_tsv(atlas.profiles.reset_index(), output.profiles_tsv)
+
+
+def _refuse_annotations(table: pd.DataFrame, path: FilePath) -> None:
+    """Columns that are no cell types, under names that `read_matrix` does not know."""
+    if len(table) < FEWEST_GENES_JUDGED or table.shape[1] < 3:
+        return
+    whole = (table % 1 == 0).all()
+    numbering = whole & (table.min() > 0) & (table.median() > LARGEST_LOGARITHM)
+    from_mean = table.sub(table.mean(axis=1), axis=0).abs().mean()
+    from_sum = (2 * table).sub(table.sum(axis=1), axis=0).abs().mean()
+    close = ROUNDING * from_mean.median()
+    for found, what in [
+        (numbering & (whole.mean() < 0.5), "holds only whole numbers, as IDs and lengths do"),
+        (from_mean < close, "is the mean of the other columns"),
+        (from_sum < close, "is the sum of the other columns"),
+    ]:
+        if found.any():
+            raise InputError(
+                f"{path}: the column '{found.idxmax()}' {what}, so it is no cell type. Remove it."
+            )
 
 
 def _check_scale(table: pd.DataFrame, scale: str, path: FilePath) -> None:

@@ -32,7 +32,7 @@ def table_samples(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The usable samples of the expression table at `path`, as text, and a list of the rest."""
     table = pd.DataFrame({"sample_id": expression.values.columns})
-    described = read_samples(samples) if samples else None
+    described = read_samples(samples, expression.values.columns) if samples else None
     known = genotyped if described is None else described["sample_id"]
     _refuse_transposed(expression.values, known, path)
     lists = []

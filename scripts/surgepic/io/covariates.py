@@ -3,6 +3,7 @@
 import pandas as pd
 
 from surgepic.errors import InputError
+from surgepic.io.headers import refuse_second_header, refuse_values_as_names
 from surgepic.io.results import FilePath
 from surgepic.io.tables import read_table
 from surgepic.io.values import examples, require_unique
@@ -16,11 +17,12 @@ def read_covariates(path: FilePath, samples: pd.DataFrame) -> pd.DataFrame:
     `samples` has `sample_id` and `donor_id`. One that the file lacks is NaN in every column.
     """
     table = read_table(path)
-    if list(table.columns[:2]) == ["FID", "IID"]:
-        table = table.drop(columns="FID")
+    known = {*samples["sample_id"], *samples["donor_id"]}
+    _require_header(table, known, path)
+    if [name.upper() for name in table.columns[:2]] == ["FID", "IID"]:
+        table = table.iloc[:, 1:]
     corner = table.columns[0]
     table = table.set_index(corner)
-    known = {*samples["sample_id"], *samples["donor_id"]}
     if not table.index.isin(known).any() and not table.columns.isin(known).any():
         raise InputError(
             f"{path} shares no sample or donor with the cohort. Its rows are "
@@ -30,6 +32,9 @@ def read_covariates(path: FilePath, samples: pd.DataFrame) -> pd.DataFrame:
         )
     if table.columns.isin(known).sum() > table.index.isin(known).sum():
         table = table.T
+    else:
+        refuse_values_as_names(corner, list(table.columns), path)
+        refuse_second_header(table, path)
     require_unique(table.index, "sample or donor IDs", path)
     require_unique(table.columns, "covariate names", path)
     if table.columns.empty:
@@ -37,6 +42,17 @@ def read_covariates(path: FilePath, samples: pd.DataFrame) -> pd.DataFrame:
     key = corner if corner in KEYS and table.index.isin(samples[corner]).any() else None
     rows = table.reindex(samples[key or _key(table.index, samples, path)].to_numpy())
     return rows.set_axis(samples.index).rename_axis(columns=None)
+
+
+def _require_header(table: pd.DataFrame, known: set[str], path: FilePath) -> None:
+    """Refuse a column of IDs whose name is one too. PLINK's IDs are in the second column."""
+    in_header = table.columns.isin(known).sum()
+    for name in table.columns[:2]:
+        if name in known and len(known.intersection(table[name])) >= in_header:
+            raise InputError(
+                f"{path} has no header: it starts with {examples(table.columns)}, and {name} is in "
+                "the cohort. Add a line that names the columns, such as `FID IID age` for PLINK's."
+            )
 
 
 def _key(ids: pd.Index, samples: pd.DataFrame, path: FilePath) -> str:

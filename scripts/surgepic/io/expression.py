@@ -8,12 +8,13 @@ import pandas as pd
 from surgepic.errors import InputError
 from surgepic.io.genes import complete_genes
 from surgepic.io.layout import Layout, read_layout
+from surgepic.io.matrix import read_labelled_numbers, read_matrix, without_annotations
 from surgepic.io.results import FilePath
-from surgepic.io.tables import read_labelled_numbers, read_matrix, read_table
+from surgepic.io.tables import stream_arrow
 from surgepic.io.values import parse_numbers, require_unique
+from surgepic.limits import GENES
 
 BED_CHROMOSOME_NAMES = ("chr", "chrom", "chromosome")
-BED_STRAND_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,18 @@ def _is_phenotype_bed(layout: Layout) -> bool:
 
 def _read_bed(path: FilePath, layout: Layout, rows: int | None) -> Expression:
     """tensorQTL's four leading columns, or QTLtools' six, which end with the strand."""
-    sixth = read_table(path, columns=layout.columns[:6], rows=BED_STRAND_ROWS).iloc[:, 5:]
-    stranded = sixth.isin(["+", "-"]).any(axis=None) or "strand" in map(str.lower, sixth)
-    leading = 6 if stranded else 4
-    names, samples = layout.columns[:leading], layout.columns[leading:]
-    labels, matrix = read_labelled_numbers(path, layout, names, samples, rows=rows)
+    names, rest = layout.columns[:4], layout.columns[4:]
+    strand = next((name for name in rest if name.lower() == "strand"), None)
+    if not strand and len(rest) > 1:
+        # The first value that is not "." tells a strand from a sample, however far down it is.
+        parts = stream_arrow(path, columns=rest[1:2], rows=GENES.most, layout=layout)
+        written = (value for part in parts for value in part[0].to_pylist() if value != ".")
+        strand = rest[1] if next(written, ".") in ("+", "-", ".") else None
+    samples = rest[2:] if rest[1:2] == [strand] else rest
+    samples = without_annotations(samples, path)
+    labels, matrix = read_labelled_numbers(
+        path, layout, [*names, strand] if strand else names, samples, rows=rows
+    )
     start, end = (parse_numbers(labels[name], f"{path}, column '{name}'") for name in names[1:3])
     genes = pd.DataFrame(
         {
@@ -61,10 +69,10 @@ def _read_bed(path: FilePath, layout: Layout, rows: int | None) -> Expression:
             "chrom": labels[names[0]],
             "start": np.where(start == end, start, start + 1),  # BED counts starts from 0
             "end": end,
-            "strand": labels[names[5]] if stranded else "+",
+            "strand": labels[strand] if strand else "+",
         }
     )
     values = pd.DataFrame(matrix, index=pd.Index(genes["gene_id"]), columns=samples)
-    has_strands = stranded and (labels[names[5]] != ".").any()
+    has_strands = strand and (labels[strand] != ".").any()
     lacks_strands = bool((end > start + 1).any() and not has_strands)
     return Expression(values, complete_genes(genes, path), lacks_strands)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from surgepic.errors import InputError
 from surgepic.io.results import FilePath
 from surgepic.io.tables import read_lines
+from surgepic.io.values import refuse_dates
 
 GENE_NAME = re.compile(r'[^\s,;"]+')
 
@@ -18,6 +19,7 @@ def read_gene_sets(paths: Iterable[FilePath]) -> dict[str, frozenset[str]]:
         found = list(_read_gmt(path))
         if not found:
             raise InputError(f"{path} holds no gene set. Give a GMT file, with one set a line.")
+        refuse_dates(sorted(frozenset().union(*(members for _, members in found))), path)
         for name, members in found:
             if sets.setdefault(name, members) != members:
                 raise InputError(
@@ -40,6 +42,7 @@ def read_gene_list(path: FilePath) -> list[str]:
         genes |= dict.fromkeys(names)
     if not genes:
         raise InputError(f"{path} names no gene. Give one gene a line.")
+    refuse_dates(genes, path)
     return list(genes)
 
 
@@ -57,5 +60,5 @@ def _read_gmt(path: FilePath) -> Iterator[tuple[str, frozenset[str]]]:
 
 def _filled_lines(path: FilePath) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(read_lines(path), start=1):
-        if line.strip() and not line.startswith("#"):
+        if GENE_NAME.search(line) and not line.startswith(("#", '"#')):
             yield number, line.rstrip()

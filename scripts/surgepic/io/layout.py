@@ -1,15 +1,16 @@
-"""Finding a text table's delimiter and header from its first lines."""
+"""Finding a text table's delimiter and header from the shape of its first lines."""
 
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from surgepic.errors import InputError
 from surgepic.io.results import FilePath
 from surgepic.io.text import PEEK_BYTES, decode, read_blocks
-from surgepic.io.values import MISSING, NUMBER
+from surgepic.io.values import MISSING, NUMBER, counts_up
 
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 ROW_NAME = "row_name"
@@ -17,7 +18,6 @@ SAMPLED_LINES = 100
 SAMPLED_BYTES = 2**20
 FEWEST_SAMPLED_LINES = 8
 FIELDS_JUDGED = 50
-ROWS_JUDGED = 20
 
 Row = list[str]
 
@@ -32,6 +32,7 @@ class Layout:
     preamble: tuple[str, ...] = ()  # the lines above the header
     quoted: bool = True
     trailing: bool = False  # whether rows, but not the header, end with a delimiter
+    end: bytes = b""  # what starts a part of the file that is not the table
 
     @property
     def columns(self) -> list[str]:
@@ -46,24 +47,34 @@ class _Reading:
     header_line: int
     header: Row
     body: list[Row]  # the rows below the header that have the usual number of fields
+    rival: int | None = None  # another line that could be the header
+
+    @property
+    def is_one_short(self) -> bool:
+        return bool(self.body) and len(self.header) == len(self.body[0]) - 1
 
 
 def read_layout(path: FilePath) -> Layout:
     """The layout of a table with a header."""
     raw = _first_lines(path)
     lines = [decode(line, path).rstrip("\r\n") for line in raw]
-    if any("\0" in line for line in lines):
-        raise InputError(f"{path} is not a text table. Save it as UTF-8 TSV or CSV.")
     if not any(map(_has_content, lines)):
         raise InputError(f"{path} has no header and no rows. Copy it again.")
     reading = _best_reading(lines)
+    if reading.rival is not None:
+        both = sorted([reading.header_line, reading.rival])
+        raise InputError(
+            f"{path}: either {' or '.join(f'line {i + 1} ({lines[i][:80]!r})' for i in both)} "
+            "could be the header. If the first is a title, start it with ##. If not, make it name "
+            "every column, separated as the rows are, with no # before it or blank line after it."
+        )
     row_names = _has_unnamed_row_names(reading, lines, path)
     layout = Layout(
         fields=_field_names(reading, row_names),
         delimiter=reading.delimiter,
         offset=sum(map(len, raw[: reading.header_line + 1])),
         preamble=tuple(lines[: reading.header_line]),
-        trailing=_is_one_short(reading) and not row_names,
+        trailing=reading.is_one_short and not row_names,
     )
     if shape := gct_shape(layout):
         # GCT 1.3 has rows that describe the samples between its header and its genes.
@@ -95,15 +106,22 @@ def _first_lines(path: FilePath) -> list[bytes]:
 
 
 def _best_reading(lines: list[str]) -> _Reading:
-    marked = [reading for mark in "\t;," if (reading := _read_with(lines, mark))]
-    best = max(marked, key=_fit, default=None)
-    spaced = _read_with(lines, SPACES)
+    filled = [i for i, line in enumerate(lines) if _has_content(line)]
+    filled = filled[2:] if _is_gct(lines[0]) and filled[2:] else filled
+    marked = [reading for mark in "\t;," if (reading := _read_with(lines, filled, mark))]
+    best, spaced = max(marked, key=_fit, default=None), _read_with(lines, filled, SPACES)
     if best and spaced and _fit(spaced) > _fit(best):
-        # Spaces also split a title into words, so they win only if the rival's header is data.
-        words = re.split(r'[\s,;"]+', lines[best.header_line])
-        doubtful = not best.body or _named(best.header) == 1 or _count_numbers(words)
-        return spaced if doubtful else best
-    return best or spaced or _one_column(lines)
+        if len(best.body) < len(spaced.body) / 2:
+            return spaced
+        line = lines[spaced.header_line]
+        if spaced.header_line < best.header_line and best.delimiter not in line:
+            # A header typed with spaces, or a title with as many words as there are columns.
+            if not _could_be_names(_split(lines[best.header_line], SPACES)):
+                return spaced
+            if not spaced.is_one_short and not line.startswith("# "):
+                return replace(best, rival=spaced.header_line)
+    first = next((i for i in filled if not lines[i].startswith("#")), filled[-1])
+    return best or spaced or _Reading("\t", first, _split(lines[first], "\t"), [])
 
 
 def _fit(reading: _Reading) -> tuple[bool, int]:
@@ -111,74 +129,66 @@ def _fit(reading: _Reading) -> tuple[bool, int]:
     return _named(reading.header) > 1, len(reading.body)
 
 
-def _read_with(lines: list[str], delimiter: str) -> _Reading | None:
-    rows = {i: _split(line, delimiter) for i, line in enumerate(lines) if _has_content(line)}
-    plain = [row for row in rows.values() if not row[0].startswith("#")] or list(rows.values())
-    counts = Counter(map(len, plain))
-    width = max(counts, key=lambda count: (counts[count], count))
-    if width < 2:
+def _read_with(lines: list[str], filled: list[int], delimiter: str) -> _Reading | None:
+    """The header is the first line of the usual width, or one short of it, as R writes it."""
+    rows = {i: _split(lines[i], delimiter) for i in filled}
+    plain = [i for i in rows if not rows[i][0].startswith("#")]
+    width = _commonest(len(rows[i]) for i in plain or rows)
+    named = max(_commonest(_named(rows[i]) for i in plain or rows if len(rows[i]) == width), 2)
+
+    def fits(i: int, row: Row) -> bool:
+        if row[0].startswith("#"):
+            return named <= _named(row) <= width + (delimiter == SPACES and row[0] == "#")
+        if len(row) == width and _named(row) < named:  # Excel pads titles
+            return _named(row) == named - 1 > 1 and i + 1 in rows
+        phrase = len(row) == 1 and " " in row[0]
+        return len(row) >= width - 1 and named - 1 <= _named(row) <= width and not phrase
+
+    first, second, *_ = [*(i for i, row in rows.items() if fits(i, row)), -1, -1]
+    if width < 2 or first < 0:
         return None
-    filled = max(_named(row) for row in plain if len(row) == width)
-    numbers, ordered = list(rows), list(rows.values())
-    for at, number in enumerate(numbers):
-        below = ordered[at + 1 :]
-        gap = number + 1 not in rows and bool(below)
-        if _is_gct(lines[0]) and at < 2:
-            continue
-        if _is_header(ordered[at], below, gap, width, filled, delimiter):
-            body = [row for row in below if len(row) == width]
-            return _Reading(delimiter, number, ordered[at], body)
-    return None
+    header, rival = rows[first], None
+    body = [rows[i] for i in rows if i > first and len(rows[i]) == width]
+    if first - 1 in plain and _named(rows[first - 1]) > 1 and _has_numbers(header):
+        rival = first - 1  # it may be a header of the wrong width
+    elif second > 0 and _could_be_names(rows[second]):
+        short, hashed = _named(header) < _named(rows[second]), first not in plain
+        signs = short + hashed + (first + 1 not in rows)  # of a title or comment
+        signs += hashed and (lines[first].startswith("# ") or second not in plain)
+        numbers_below = sum(map(_has_numbers, body)) > (len(body) - 1) / 2
+        rival = second if signs + (numbers_below and not _has_numbers(rows[second])) > 1 else None
+    return _Reading(delimiter, first, header, body, rival)
 
 
-def _is_header(
-    row: Row, below: list[Row], gap: bool, width: int, filled: int, delimiter: str
-) -> bool:
-    """Whether a line is the header, and not a title or comment above it."""
-    header_follows = len(below) > 1 and _like_header(below[0]) and _hold_numbers(below[1:])
-    if row[0].startswith("#"):
-        another = any(
-            line[0].startswith("#") and _named(line) >= filled and _like_header(line)
-            for line in below[:1]
-        )
-        return _named(row) >= filled and len(row) <= width + 1 and not (another or header_follows)
-    if _named(row) == filled:
-        return not (delimiter == SPACES and header_follows)
-    if _named(row) < filled - 1 or header_follows or gap:
-        return False
-    # R leaves the row names unnamed, and writes no name with a space in it.
-    return _named(row) > 1 or (len(row) == 1 and " " not in row[0])
-
-
-def _like_header(row: Row) -> bool:
+def _could_be_names(row: Row) -> bool:
     names = row[: _named(row)]
-    return not _count_numbers(names) and len(set(names)) == len(names)
+    fractions = (re.match(NUMBER, name) and not name.isdigit() for name in names[:FIELDS_JUDGED])
+    return not any(fractions) and len(set(names)) == len(names)
 
 
-def _hold_numbers(rows: list[Row]) -> bool:
-    """Whether most rows have a number, as opposed to text with a stray NA or number."""
-    numeric = [
-        any(re.match(NUMBER, field) for field in row[:FIELDS_JUDGED]) for row in rows[:ROWS_JUDGED]
-    ]
-    return sum(numeric) > len(numeric) / 2
+def _has_numbers(row: Row) -> bool:
+    """Or missing values, but not the numbers of clusters."""
+    fields = [] if len(row) > 3 and counts_up(row[1:]) else row[:FIELDS_JUDGED]
+    return any(re.match(NUMBER, field) or (field and field in MISSING) for field in fields)
 
 
-def _is_one_short(reading: _Reading) -> bool:
-    return bool(reading.body) and len(reading.header) == len(reading.body[0]) - 1
+def _commonest(sizes: Iterable[int]) -> int:
+    counts = Counter(sizes)
+    return max(counts, key=lambda size: (counts[size], size))
 
 
 def _has_unnamed_row_names(reading: _Reading, lines: list[str], path: FilePath) -> bool:
     """As R writes them. If no row has a last value, the rows just end with a delimiter."""
-    if not _is_one_short(reading):
-        return False
-    if any(row[-1] for row in reading.body):
-        return True
-    if any(line.endswith('""') for line in lines[reading.header_line + 1 :]):
+    last = [bool(row[-1]) for row in reading.body]
+    quoted = any(line.endswith('""') for line in lines[reading.header_line + 1 :])
+    # R's header, once a spreadsheet has padded it, has every name over the wrong column.
+    padded = any(last) and all(last) and _named(reading.header) == len(reading.body[0]) - 1
+    if (quoted and not any(last)) if reading.is_one_short else padded:
         raise InputError(
-            f"{path}: its rows have one more field than its header, and the last is blank. Either "
+            f"{path}: its rows have one more field than its header has names. Either "
             "the first column or the last lacks a name. Give it one."
         )
-    return False
+    return reading.is_one_short and any(last)
 
 
 def _field_names(reading: _Reading, row_names: bool) -> tuple[str, ...]:
@@ -200,17 +210,8 @@ def _numbers_the_rows(body: list[Row]) -> bool:
     if not body or len(body[0]) < 2:
         return False
     first, second = [row[0] for row in body], [row[1] for row in body]
-    counts = [[str(start + i) for i in range(len(body))] for start in (0, 1)]
-    ids_follow = len(set(second)) == len(second) and _count_numbers(second) < len(
-        second[:FIELDS_JUDGED]
-    )
-    return not any(first) or (first in counts and ids_follow)
-
-
-def _one_column(lines: list[str]) -> _Reading:
-    filled = [i for i, line in enumerate(lines) if _has_content(line)]
-    first = next((i for i in filled if not lines[i].startswith("#")), filled[-1])
-    return _Reading("\t", first, _split(lines[first], "\t"), [])
+    texts = not all(_has_numbers([field]) for field in second)
+    return not any(first) or (counts_up(first) and texts and len(set(second)) == len(second))
 
 
 def _split(line: str, delimiter: str) -> Row:
@@ -227,14 +228,6 @@ def _split(line: str, delimiter: str) -> Row:
 def _named(row: Row) -> int:
     """The number of fields, without the empty ones at the end."""
     return next((len(row) - i for i, field in enumerate(reversed(row)) if field), 0)
-
-
-def _count_numbers(fields: Row) -> int:
-    """Numbers and missing values among the first fields."""
-    return sum(
-        bool(re.match(NUMBER, field)) or (field in MISSING and field != "")
-        for field in fields[:FIELDS_JUDGED]
-    )
 
 
 def _has_content(line: str) -> bool:

@@ -11,24 +11,21 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from surgepic.errors import InputError
-from surgepic.io.layout import SPACES, Layout, gct_shape, read_layout
+from surgepic.io.layout import SPACES, Layout, read_layout
 from surgepic.io.results import FilePath
 from surgepic.io.text import BLOCK_BYTES, PEEK_BYTES, decode, read_blocks, read_lines
-from surgepic.io.values import MISSING, parse_numbers, require_columns, require_unique
-from surgepic.limits import GENES, SAMPLES, refuse_beyond
+from surgepic.io.values import (
+    MISSING,
+    parse_numbers,
+    require_columns,
+    require_unique,
+)
 
-__all__ = ["read_arrow", "read_layout", "read_lines", "read_matrix", "read_table", "stream_arrow"]
+__all__ = ["read_arrow", "read_layout", "read_lines", "read_table", "stream_arrow"]
 
 # Arrow's cost per column and block would dominate wide tables in small blocks.
 BLOCK_BYTES_PER_COLUMN = 4096
 MOST_BLOCK_BYTES = 2**28
-# Columns that quantifiers put between the gene ID and the samples.
-GENE_ANNOTATIONS = frozenset(
-    {"description", "name", "gene_name", "symbol", "gene_symbol", "gene_type", "gene_biotype"}
-    | {"chr", "chrom", "start", "end", "strand", "length", "transcript_id(s)"}
-)
-# Rows of totals, from spreadsheets, HTSeq and STAR.
-SUMMARY_ROWS = r"Total|TOTAL|__[a-zA-Z_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)"
 
 
 def read_table(
@@ -73,55 +70,14 @@ def stream_arrow(
     size = max(BLOCK_BYTES, wide) if rows is None else max(PEEK_BYTES, wide // 8)
     count = 0
     for block in read_blocks(path, size=size, skip=layout.offset):
-        part = parser.parse(block)
+        block, ended, _ = block.partition(layout.end) if layout.end else (block, b"", b"")
+        part = parser.parse(block or b"\n")
         yield part if rows is None else part.slice(0, rows - count)
         count += len(part)
-        if rows is not None and count >= rows:
+        if ended or (rows is not None and count >= rows):
             return
     if not count:
         yield parser.parse(b"\n")
-
-
-def read_matrix(path: FilePath, *, rows: int | None = None) -> pd.DataFrame:
-    """A table of numbers with a gene in each row, indexed by its first column."""
-    layout = read_layout(path)
-    key, *names = layout.columns
-    shape = gct_shape(layout)
-    names = names[shape[2] if shape else 0 :]
-    while names and names[0].lower() in GENE_ANNOTATIONS:
-        del names[0]
-    labels, matrix = read_labelled_numbers(path, layout, [key], names, rows=rows)
-    if shape and rows is None and len(matrix) < shape[0]:
-        raise InputError(
-            f"{path} states {shape[0]} rows but has {len(matrix)}. If it is not truncated, "
-            "correct the number on its second line."
-        )
-    table = pd.DataFrame(matrix, index=pd.Index(labels[key], name=key), columns=names)
-    totals = table.index.str.fullmatch(SUMMARY_ROWS)
-    return table[~totals] if totals.any() else table
-
-
-def read_labelled_numbers(
-    path: FilePath, layout: Layout, labels: list[str], numbers: list[str], *, rows: int | None
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The text columns `labels`, and the columns `numbers` as one array."""
-    if not numbers:
-        raise InputError(
-            f"{path} has no columns of values after '{labels[-1]}'. Separate its columns "
-            "by tabs, commas, semicolons or spaces."
-        )
-    refuse_beyond(SAMPLES, len(numbers), str(path))
-    texts, blocks = [], []
-    columns = labels + numbers
-    for part in stream_arrow(path, columns=columns, numeric=numbers, rows=rows, layout=layout):
-        texts.append(part.select(labels))
-        blocks.append(
-            np.column_stack([values.to_numpy() for values in part.columns[len(labels) :]])
-        )
-        refuse_beyond(GENES, sum(map(len, texts)), str(path))
-    if not sum(map(len, texts)):
-        raise InputError(f"{path} has a header but no rows. Copy it again.")
-    return pa.concat_tables(texts).to_pandas(), np.concatenate(blocks)
 
 
 class _Parser:
@@ -148,8 +104,6 @@ class _Parser:
         spaced = self._layout.delimiter == SPACES
         block = _squeeze(block) if spaced else block
         plain = block.isascii()
-        if not plain:
-            decode(block, self._path)
         try:
             table = self._read(block, self._numeric)
         except pa.ArrowInvalid:  # as text, odd numbers can be converted or named
