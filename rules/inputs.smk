@@ -19,6 +19,11 @@ LEDGERS += expand("results/work/cohorts/{name}/ledger/covariates.parquet", name=
 LEDGERS += expand("results/work/panels/{name}/ledger/genes.parquet", name=PANELS)
 
 
+def expression_table(wildcards):
+    settings = cohort.of(wildcards)
+    return [] if settings["from_counts"] else settings["expression"]
+
+
 rule table_cohort:
     input:
         checked=CHECKED,
@@ -101,6 +106,9 @@ rule covariates:
     input:
         checked=CHECKED,
         covariates=cohort.file("covariates"),
+        annotation=cohort.file("genes"),
+        table=expression_table,
+        genes=COHORT_FILES["genes"],
         samples=COHORT_FILES["samples"],
         expression=COHORT_FILES["expression"],
         expression_pcs=COHORT_FILES["expression_pcs"],
@@ -121,6 +129,9 @@ rule covariates:
         runtime=request(15, 0.1, of="expression_pcs"),
     params:
         settings=cohort.settings(
+            "genotypes",
+            "chromosomes",
+            "build",
             "covariate_columns",
             "expression_pcs",
             "genotype_pcs",
@@ -129,7 +140,7 @@ rule covariates:
             "ancestry",
             "pseudocell",
         ),
-        stamps=stamps(cohort.file("covariates")),
+        stamps=stamps(*cohort.files("covariates", "genes"), expression_table),
         code=code_hash("covariates"),
     script:
         "../scripts/covariates.py"
@@ -166,6 +177,7 @@ rule panel_genes:
     input:
         checked=CHECKED,
         genes=panel.file("genes"),
+        variants=panel.by_chromosome("results/work/panels/{panel}/genotypes/{chrom}.parquet"),
     output:
         genes="results/work/panels/{panel}/genes.parquet",
         ledger="results/work/panels/{panel}/ledger/genes.parquet",
@@ -179,7 +191,7 @@ rule panel_genes:
         mem_mb=request(800),
         runtime=request(10),
     params:
-        chromosomes=panel.setting("chromosomes"),
+        settings=panel.settings("genotypes", "chromosomes", "build"),
         stamps=stamps(panel.file("genes")),
         code=code_hash("panel_genes"),
     script:

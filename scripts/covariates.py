@@ -6,8 +6,12 @@ import pandas as pd
 from surgepic.cohort.design import build_design, encode_covariates, leading_pcs
 from surgepic.cohort.finish import numbered
 from surgepic.cohort.pcs import principal_components
+from surgepic.cohort.same_genome import require_same_genome
 from surgepic.io.cohort_files import read_pruned_genotypes
 from surgepic.io.cohort_inputs import covariate_table
+from surgepic.io.expression import read_expression
+from surgepic.io.genes import read_genes
+from surgepic.io.genotype_store import read_extent
 from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
@@ -17,6 +21,13 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.threads):
     files, settings, ledger = snakemake.input, snakemake.params.settings, Ledger()
+    # This is the first job to have all genes and all variants, and every scan waits for it.
+    extent = read_extent(files.variants, settings)
+    if files.table and read_expression(files.table[0], rows=1).genes is not None:
+        require_same_genome(pd.read_parquet(files.genes), files.table[0], extent, settings)
+    else:
+        require_same_genome(read_genes(files.annotation), files.annotation, extent, settings)
+
     samples = pd.read_parquet(files.samples)
     donor_of_sample, donors = pd.factorize(samples["donor_id"])
 

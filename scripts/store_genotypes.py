@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from surgepic.genotype_names import genotypes_of
 from surgepic.io.genotype_store import store_chromosome
 from surgepic.io.genotypes import shared_people
 from surgepic.io.results import write_parquet
@@ -17,10 +18,9 @@ with job(snakemake.log[0], snakemake.threads):
         people = list(pd.read_parquet(files.samples, columns=["donor_id"])["donor_id"].unique())
     else:
         people = shared_people(files.every_chromosome)
-    # Only one of the jobs that share a file counts its unlisted chromosomes.
-    counts_unlisted = "{chrom}" in settings["genotypes"] or chrom == chromosomes[0]
+    path, *more_paths = (file for file in files.genotypes if not genotypes_of(file))
     ledger = store_chromosome(
-        files.genotypes[0],
+        path,
         chrom,
         people,
         variants_path=snakemake.output.variants,
@@ -28,6 +28,9 @@ with job(snakemake.log[0], snakemake.threads):
         field=settings["genotype_field"],
         min_call_rate=settings["min_call_rate"],
         min_maf=settings.get("min_maf", 0),
-        read_elsewhere=chromosomes if counts_unlisted else None,
+        min_imputation_r2=settings["min_imputation_r2"],
+        chromosomes=chromosomes,
+        count_unlisted="{chrom}" in settings["genotypes"] or chrom == chromosomes[0],
+        more_paths=more_paths,
     )
     write_parquet(ledger.table(), snakemake.output.ledger)

@@ -7,7 +7,7 @@ from surgepic.io.cohort_inputs import gene_annotation, table_samples
 from surgepic.io.expression import read_expression
 from surgepic.io.genotypes import shared_people
 from surgepic.io.results import write_parquet
-from surgepic.io.values import infer_types
+from surgepic.io.values import infer_types, require_columns
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
 
@@ -28,6 +28,9 @@ with job(snakemake.log[0], snakemake.threads):
         genotyped=shared_people(files.genotypes),
         ledger=ledger,
     )
+    where = files.samples or f"{path} (the cohort has no `samples` table)"
+    for key in filter(settings.get, ("batch", "cell_type", "ancestry")):
+        require_columns(samples, [settings[key]], f"`{key}`: {where}")
     annotation = gene_annotation(path, expression, files.genes)
     labels = [settings[key] for key in ("donor", "batch", "cell_type", "ancestry")]
     cohort = cohort_from_table(

@@ -1,12 +1,19 @@
 """One spelling for each chromosome."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-_LETTERED = {"x": "X", "y": "Y", "xy": "XY", "m": "MT", "mt": "MT"}
+from surgepic.genotype_names import PSEUDOAUTOSOMAL
+
+# The listed chromosomes that a file may hold under another name.
+ALIASED = ("X", "Y", "MT", "23", "24", *PSEUDOAUTOSOMAL)
+
+_LETTERED = {name.lower(): name for name in ("X", "Y", "MT", *PSEUDOAUTOSOMAL)} | {"m": "MT"}
+_CODES = {"23": "X", "24": "Y", "25": "X", "26": "MT"}
 
 
 def chromosome_name(written: str) -> str:
@@ -21,3 +28,25 @@ def chromosome_names(written: ArrayLike) -> np.ndarray:
     """`chromosome_name` of each value. A missing value becomes the empty name."""
     codes, distinct = pd.factorize(pd.Series(written))
     return np.array([*(chromosome_name(str(name)) for name in distinct), ""], dtype=object)[codes]
+
+
+def as_listed(present: Iterable[str], listed: Iterable[str]) -> dict[str, str]:
+    """For each of a file's chromosomes that `listed` covers, the name that it is listed under.
+
+    Pseudoautosomal regions are part of X. PLINK's 23 to 26 stand for letters, unless the file or
+    the list shows a species that has such autosomes.
+    """
+    names, spelt = set(present), {chromosome_name(name): name for name in listed}
+    last_found, last_listed = (
+        max((int(name) for name in side if name.isdecimal()), default=0) for side in (names, spelt)
+    )
+    other_species = max(last_found, last_listed) > 26 or {"23", "X"} <= spelt.keys()
+    aliases: dict[str, str] = {}
+    if not other_species and names.isdisjoint({"X", "Y"}):
+        aliases |= {code: letter for code, letter in _CODES.items() if letter in spelt}
+    if last_found < 23 and last_listed < 25:
+        aliases |= {_CODES[code]: code for code in ("23", "24") if code in spelt}
+    found = {name: name if name in spelt else aliases.get(name) for name in names}
+    if whole := next((name for name in ("X", "23") if name in spelt), None):
+        found |= dict.fromkeys(names.intersection(PSEUDOAUTOSOMAL), whole)
+    return {name: spelt[own] for name, own in found.items() if own}

@@ -292,6 +292,24 @@ def test_samples_still_show_another_build_or_other_gene_ids(study, small_samples
     study.refuses("panel trait table", "genome builds", "only 0 of 60 genes")
 
 
+def test_the_first_genes_of_a_large_phenotype_bed_show_their_build(study, small_samples):
+    table = pd.read_csv("expression.tsv", sep="\t")
+    ends = np.where(table.index == 3, 48_000_000, 1000)
+    places = pd.DataFrame(
+        {"#chr": np.where(table.index < 20, 21, 22), "start": ends - 1, "end": ends}
+    )
+    places.join(table).to_csv("expression.bed", sep="\t", index=False)
+    text = gzip.decompress(Path("donors.vcf.gz").read_bytes()).decode()
+    text = re.sub(r"(?m)^(##contig|(chr)?21\t).*\n", "", text)
+    Path("donors.vcf").write_text(text)
+    study.set("table", expression="expression.bed", genes=None, genotypes="donors.vcf")
+    study.refuses("table")  # later genes may be on the genotypes' chromosome
+    Path("donors.vcf").write_text(
+        text.replace("#CHROM", "##contig=<ID=22,length=50818468>\n#CHROM")
+    )
+    study.refuses("table", "expression.bed is on GRCh37 and donors.vcf is on GRCh38")
+
+
 def test_real_data_with_a_sparse_panel_passes(monkeypatch):
     monkeypatch.chdir(shared("data"))
     genes = "annotation/genes_GRCh37.tsv.gz"

@@ -1,6 +1,5 @@
-import gzip
+import errno
 import os
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,30 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surgepic.errors import InputError
-from surgepic.io import plink, vcf
+from surgepic.io import bgen, plink, vcf, vcf_index
+from surgepic.io.dosages import DosageSpool
 from surgepic.io.genotypes import open_genotypes, read_people, shared_people
-from tests.support.genotype_files import FORMATS, stored, vcf_text, write_genotypes
+from surgepic.plan.files import genotype_files
+from tests.support.genotype_files import (
+    FORMATS,
+    compress_pvar,
+    plink2,
+    removed,
+    stored,
+    vcf_text,
+    write_genotypes,
+)
 from tests.support.genotype_files import write_vcf_records as write_records
-from tests.support.needs import program, shared
+from tests.support.needs import shared
 
 PEOPLE = ["007", "b", "c", "d"]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def small_files_use_their_index():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(vcf_index, "FEWEST_BYTES", 0)
+        yield
 
 
 def random_study(seed, variants=30, people=11):
@@ -38,10 +54,6 @@ def random_study(seed, variants=30, people=11):
     return table, calls, [f"0{i}" for i in range(people)]
 
 
-def removed(ledger):
-    return dict(zip(ledger["step"], ledger["removed"], strict=True))
-
-
 @pytest.mark.parametrize("kind", FORMATS)
 @settings(max_examples=6)
 @given(seed=st.integers(0, 10**6), people=st.integers(6, 13))
@@ -53,7 +65,7 @@ def test_every_format_gives_the_calls_of_the_chosen_people(tmp_path_factory, kin
     chosen = np.random.default_rng(seed).permutation(people)[:-1]
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in (plink, vcf):
+        for module in (bgen, plink, vcf):
             patch.setattr(module, "GENOTYPES_PER_BLOCK", 70)
         table, dosages, ledger = stored(
             path, "2", [names[i] for i in chosen], out, min_call_rate=0.8, min_maf=0.1
@@ -178,8 +190,7 @@ def test_haploid_yeast_counts_one_copy(tmp_path):
 )
 def test_conversion_by_plink2_changes_nothing(tmp_path, name, reading, writing, suffix):
     path = shared(f"data/genotypes/{name}")
-    command = [program("plink2"), reading[0], path, *reading[1:], writing, "--memory", "700"]
-    subprocess.run([*command, "--out", tmp_path / "x"], check=True, capture_output=True)
+    plink2(tmp_path / "x", reading[0], path, *reading[1:], writing)
     people = sorted(read_people(path))[1:]
     table, dosages, _ = stored(path, "20", people, tmp_path, min_maf=0.05)
     other_table, other, _ = stored(tmp_path / f"x.{suffix}", "20", people, tmp_path, min_maf=0.05)
@@ -190,8 +201,7 @@ def test_conversion_by_plink2_changes_nothing(tmp_path, name, reading, writing, 
 def test_multiallelic_pgen_equals_its_vcf(tmp_path):
     records = ["1 10 m A C,G GT 0/1 1/2 2/2 ./.", "1 20 s A T GT 0/0 1/1 0/1 0/1"]
     path = write_records(tmp_path, PEOPLE, records)
-    command = [program("plink2"), "--vcf", path, "--make-pgen", "--memory", "700"]
-    subprocess.run([*command, "--out", tmp_path / "x"], check=True, capture_output=True)
+    plink2(tmp_path / "x", "--vcf", path, "--make-pgen")
     for source in (path, tmp_path / "x.pgen"):
         table, dosages, _ = stored(source, "1", ["d", "c", "007"], tmp_path)
         assert list(table["effect_allele"]) == ["C", "G", "T"]
@@ -204,9 +214,11 @@ def test_a_quick_look_and_a_chromosome_without_variants(tmp_path, kind):
     path = write_genotypes(tmp_path, kind, variants, calls, names)
     source = open_genotypes(path)
     assert source.people == names
-    pd.testing.assert_frame_equal(source.first_variants(4, None).to_pandas(), variants[:4])
-    assert source.chromosomes() == (None if kind in ("vcf", "vcf.gz", "bcf") else ["2", "3"])
-    table, dosages, ledger = stored(path, "9", names, tmp_path, read_elsewhere=["2"])
+    pd.testing.assert_frame_equal(source.first_variants(4).to_pandas(), variants[:4])
+    assert source.chromosomes() == (
+        None if kind in ("vcf", "vcf.gz", "bcf", "bgen") else ["2", "3"]
+    )
+    table, dosages, ledger = stored(path, "9", names, tmp_path, chromosomes=["2"])
     assert (len(table), dosages.shape, removed(ledger)["chromosomes"]) == (0, (0, 11), 5)
 
 
@@ -217,15 +229,7 @@ def test_truncated_files_are_refused(tmp_path, kind, kept):
     path = write_genotypes(tmp_path, kind, variants, calls, names)
     path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
     with pytest.raises(InputError, match=rf"{path.name}.*(truncated|empty)"):
-        open_genotypes(path).first_variants(100, None)
-
-
-def test_an_index_from_before_the_file_changed_is_not_used(tmp_path):
-    records = ["1 10 a A C GT 0/1 0/0 0/0 0/0", "2 10 b A C GT 0/1 0/0 0/0 0/0"]
-    path = write_records(tmp_path, PEOPLE, records[:1], "indexed.vcf.gz")
-    os.utime(f"{path}.tbi", (0, 0))
-    path.write_bytes(gzip.compress(vcf_text(PEOPLE, records).encode()))
-    assert list(stored(path, "2", PEOPLE, tmp_path)[0]["variant_id"]) == ["b"]
+        open_genotypes(path).first_variants(100)
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
@@ -244,6 +248,7 @@ def test_vcf_saved_by_an_editor(tmp_path, ending):
         ("1 10 a A C GT 0/1 0/0 0/0 0/0 0/0", "for each person"),
         ("1 10 a A C DS 0 1 2 3", "DS is 3"),
         ("1 10 a A C DP 0 1 2 3", "not GT or DS"),
+        ("1 10 a A C GP 1,0,0 0,1,0 1,0,0 1,0,0", "probabilities.*dosage=GP"),
     ],
 )
 def test_bad_records_are_named(tmp_path, record, message):
@@ -262,9 +267,79 @@ def test_people(tmp_path):
         read_people(write_genotypes(tmp_path, "vcf", variants, calls, ["a", "a", "z"]))
 
 
-def test_plink_calls_x_23(tmp_path):
+@pytest.mark.parametrize(
+    ("suffix", "change"),
+    [
+        (".bim", lambda fields: fields[:2] + fields[3:]),
+        (".bim", lambda fields: [*fields, "0.12"]),
+        (".fam", lambda fields: [*fields, "1.5", "NA", "case"]),
+        (".fam", lambda fields: fields[:5]),
+    ],
+)
+@pytest.mark.parametrize("delimiter", ["\t", "  "])
+def test_plink_files_with_fewer_or_more_columns(tmp_path, suffix, change, delimiter):
     variants, calls, names = random_study(4)
-    path = write_genotypes(tmp_path, "bed", variants.assign(chrom="23"), calls, names)
-    table, _, ledger = stored(path, "X", names, tmp_path)
-    assert set(table["chrom"]) == {"X"}
-    assert removed(ledger)["chromosomes"] == 0
+    path = write_genotypes(tmp_path, "bed", variants, calls, names)
+    table, dosages, _ = stored(path, "2", names[::-1], tmp_path)
+    lines = path.with_suffix(suffix).read_text().splitlines()
+    path.with_suffix(suffix).write_text("\n".join(delimiter.join(change(x.split())) for x in lines))
+    other_table, other, _ = stored(path, "2", names[::-1], tmp_path)
+    pd.testing.assert_frame_equal(other_table, table)
+    np.testing.assert_array_equal(other, dosages)
+
+
+def test_a_compressed_pvar_is_planned_for_and_read(tmp_path):
+    variants, calls, names = random_study(5)
+    path = write_genotypes(tmp_path, "pgen", variants, calls, names)
+    table = stored(path, "2", names, tmp_path)[0]
+    compress_pvar(path)
+    files = genotype_files({"genotypes": str(path), "chromosomes": ["2", "3"]})
+    assert files == [str(tmp_path / f"study.{end}") for end in ("pgen", "pvar.zst", "psam")]
+    assert shared_people(files) == sorted(names)
+    pd.testing.assert_frame_equal(stored(path, "2", names, tmp_path)[0], table)
+
+
+def test_a_haploid_organisms_pgen_equals_its_vcf(tmp_path):
+    path = write_records(tmp_path, PEOPLE, ["1 10 a A C GT 0 1 1 .", "1 20 b A T GT 1 0 0 0"])
+    plink2(tmp_path / "x", "--vcf", path, "--chr-set", "-16", "--make-pgen")
+    for source in (path, tmp_path / "x.pgen"):
+        table, dosages, _ = stored(source, "1", PEOPLE, tmp_path)
+        np.testing.assert_allclose(dosages, [[0, 1, 1, 2 / 3], [1, 0, 0, 0]])
+        np.testing.assert_allclose(table["effect_allele_frequency"], [2 / 3, 1 / 4])
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("x.ped", "PLINK's text format.*--make-bed"),
+        ("x.gen.gz", "Oxford's text format.*--gen"),
+        ("x.gds", "a GDS file.*seqGDS2VCF"),
+        ("x.vcf.zip", "an archive.*Unpack"),
+        ("x.pvar.zst", "Name the .pgen"),
+        ("x.sample", "Name the .bgen"),
+    ],
+)
+def test_other_formats_are_named(tmp_path, name, message):
+    (tmp_path / name).write_text("1 2 3\n")
+    with pytest.raises(InputError, match=message):
+        open_genotypes(tmp_path / name)
+
+
+def test_a_companion_without_read_permission_is_named(tmp_path, monkeypatch):
+    path = write_genotypes(tmp_path, "pgen", *random_study(6))
+    # File modes would not bind a test that runs as root.
+    monkeypatch.setattr(os, "access", lambda file, _: not str(file).endswith(".pvar"))
+    with pytest.raises(InputError, match=r"study\.pvar: you have no permission"):
+        open_genotypes(path)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_full_disk_is_not_blamed_on_the_input(tmp_path, monkeypatch, kind):
+    def add(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    variants, calls, names = random_study(7)
+    path = write_genotypes(tmp_path, kind, variants, calls, names)
+    monkeypatch.setattr(DosageSpool, "add", add)
+    with pytest.raises(OSError, match="No space left"):
+        stored(path, "2", names, tmp_path)

@@ -1,23 +1,37 @@
 """The same genotypes in each format that surgepic reads, written by the formats' own libraries."""
 
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pgenlib
+import pyarrow as pa
 import pysam
 import pysam.bcftools
+from bgen import BgenWriter
 
 from surgepic.io.dosages import open_dosages
 from surgepic.io.genotype_store import store_chromosome
+from tests.support.needs import program
 
-FORMATS = ["vcf", "vcf.gz", "indexed.vcf.gz", "bcf", "indexed.bcf", "bed", "pgen"]
+FORMATS = ["vcf", "vcf.gz", "indexed.vcf.gz", "bcf", "indexed.bcf", "bed", "pgen", "bgen"]
 CALLS = {0: "0/0", 1: "0|1", 2: "1/1", -9: "./."}
 
 
-def vcf_text(people, records):
-    """`records` are lines with spaces: CHROM POS ID REF ALT FORMAT and each person's value."""
+def vcf_text(people, records, *, quality=None, lengths=None):
+    """`records` are lines with spaces: CHROM POS ID REF ALT FORMAT and each person's value.
+
+    `quality` has each record's FILTER and INFO, and `lengths` those of some contigs.
+    """
+    quality = quality or [(".", ".")] * len(records)
     rows = [record.split() for record in records]
-    contigs = dict.fromkeys(row[0] for row in rows)
-    lines = ["##fileformat=VCFv4.2", *(f"##contig=<ID={name}>" for name in contigs)]
+    contigs = dict.fromkeys((row[0] for row in rows), "")
+    contigs |= {name: f",length={length}" for name, length in (lengths or {}).items()}
+    lines = ["##fileformat=VCFv4.2", *(f"##contig=<ID={c}{rest}>" for c, rest in contigs.items())]
+    filters = {name for text, _ in quality for name in text.split(";")} - {".", "PASS"}
+    keys = {item.partition("=")[0] for _, text in quality for item in text.split(";")} - {"."}
+    lines += [f'##FILTER=<ID={name},Description="">' for name in sorted(filters)]
+    lines += [f'##INFO=<ID={key},Number=.,Type=Float,Description="">' for key in sorted(keys)]
     lines += [
         '##FORMAT=<ID=GT,Number=1,Type=String,Description="">',
         '##FORMAT=<ID=DS,Number=A,Type=Float,Description="">',
@@ -26,13 +40,15 @@ def vcf_text(people, records):
             ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *people]
         ),
     ]
-    lines += ["\t".join([*row[:5], ".", ".", ".", *row[5:]]) for row in rows]
+    lines += [
+        "\t".join([*row[:5], ".", *own, *row[5:]]) for row, own in zip(rows, quality, strict=True)
+    ]
     return "\n".join(lines) + "\n"
 
 
-def write_vcf_records(folder, people, records, kind="vcf"):
+def write_vcf_records(folder, people, records, kind="vcf", **more):
     plain, path = folder / "study.vcf", folder / f"study.{kind}"
-    plain.write_text(vcf_text(people, records))
+    plain.write_text(vcf_text(people, records, **more))
     if kind.endswith("gz"):
         pysam.tabix_compress(str(plain), str(path), force=True)
     elif kind.endswith("bcf"):
@@ -50,6 +66,13 @@ def write_vcf_records(folder, people, records, kind="vcf"):
 def write_genotypes(folder, kind, variants, calls, people):
     """`calls` is variants x people: copies of `effect_allele`, or -9."""
     sites = variants[["chrom", "pos", "variant_id", "other_allele", "effect_allele"]]
+    if kind == "bgen":
+        chances = np.where(calls[..., None] < 0, np.nan, calls[..., None] == np.arange(3))
+        records = [
+            {"chrom": chrom, "pos": pos, "rsid": name, "alleles": alleles, "genotypes": rows}
+            for (chrom, pos, name, *alleles), rows in zip(sites.to_numpy(), chances, strict=True)
+        ]
+        return write_bgen(folder, people, records)
     if kind not in ("bed", "pgen"):
         records = [
             " ".join([*map(str, site), "GT", *(CALLS[call] for call in row)])
@@ -76,6 +99,22 @@ def write_genotypes(folder, kind, variants, calls, people):
     return path
 
 
+def write_bgen(folder, people, records, *, named=True, **options):
+    """`records` hold the arguments of `add_variant`. A .bgi index is written too."""
+    path = folder / "study.bgen"
+    with BgenWriter(path, len(people), list(people) if named else [], **options) as bgen:
+        for record in records:
+            bgen.add_variant(**{"varid": "", "bit_depth": 16} | record)
+    return path
+
+
+def compress_pvar(pgen):
+    plain = pgen.with_suffix(".pvar")
+    with pa.output_stream(f"{plain}.zst") as packed:
+        packed.write(plain.read_bytes())
+    plain.unlink()
+
+
 def stored(path, chrom, people, folder, **settings):
     """The variant table, the dosages and the ledger that the workflow would make of a file."""
     table, store = folder / "variants.parquet", folder / "dosages.npy"
@@ -84,3 +123,12 @@ def stored(path, chrom, people, folder, **settings):
         path, chrom, people, variants_path=table, dosages_path=store, **settings
     )
     return pd.read_parquet(table), open_dosages(store).rows(slice(None)), ledger.table()
+
+
+def removed(ledger):
+    return dict(zip(ledger["step"], ledger["removed"], strict=True))
+
+
+def plink2(out, *arguments):
+    command = [program("plink2"), *arguments, "--memory", "700", "--threads", "1", "--out", out]
+    subprocess.run(command, check=True, capture_output=True)

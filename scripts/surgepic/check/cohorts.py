@@ -60,8 +60,8 @@ def _check_table(
         return None
     source = settings["genes"] if expression.genes is None else path
     complete = len(expression.values) != rows
-    if complete or expression.genes is None:
-        compare_with_genotypes(annotation, source, genotypes, settings, findings)
+    all_genes = complete or expression.genes is None
+    compare_with_genotypes(annotation, source, genotypes, settings, findings, all_genes=all_genes)
     if complete:
         return findings.attempt(_place, expression.values.index, annotation, settings, findings)
     if expression.genes is None:

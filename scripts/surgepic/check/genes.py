@@ -5,9 +5,8 @@ import pandas as pd
 
 from surgepic.check.findings import Findings
 from surgepic.check.genotypes import GenotypeSample
-from surgepic.chromosomes import chromosome_name
+from surgepic.cohort.same_genome import require_same_genome
 from surgepic.epic.atlas_genes import match_atlas
-from surgepic.gwas.builds import build_by_lengths
 from surgepic.io.values import examples
 from surgepic.ledger import Ledger
 from surgepic.plan.settings import Settings
@@ -27,28 +26,12 @@ def compare_with_genotypes(
     genotypes: GenotypeSample | None,
     settings: Settings,
     findings: Findings,
+    *,
+    all_genes: bool = True,
 ) -> None:
     """Genes and variants must share chromosomes and a genome build."""
-    builds = {path: build_by_lengths(annotation["chrom"], annotation["end"])}
-    if genotypes:
-        builds[settings["genotypes"]] = genotypes.build
-    known = {name: build for name, build in builds.items() if build}
-    said = " and ".join(f"{name} is on {build}" for name, build in known.items())
-    said = f"Judging by how far the chromosomes reach, {said}"
-    if len(set(known.values())) > 1:
-        findings.refuse(f"{said}. Use genes and genotypes of one genome build.")
-    elif set(known.values()) - {settings["build"]}:
-        findings.warn(
-            f"{said}, but `build` is {settings['build']}. Genes and genotypes must be on one "
-            "genome build: check both, then correct `build`."
-        )
-    listed = set(map(chromosome_name, settings["chromosomes"])).intersection(annotation["chrom"])
-    if listed and genotypes and genotypes.chromosomes and listed.isdisjoint(genotypes.chromosomes):
-        findings.refuse(
-            f"{path} has genes on chromosome {examples(sorted(listed))}, but "
-            f"{settings['genotypes']} has variants on {examples(sorted(genotypes.chromosomes))}. "
-            "Give genes and genotypes of the same chromosomes."
-        )
+    extent = genotypes.extent if genotypes else None
+    findings.attempt(require_same_genome, annotation, path, extent, settings, all_genes=all_genes)
 
 
 def compare_genes(

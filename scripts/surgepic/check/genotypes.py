@@ -1,24 +1,22 @@
 """A cohort's or panel's genotype files, by their people and their first variants."""
 
-import re
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
-from pathlib import Path
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from surgepic.check.findings import Findings
-from surgepic.chromosomes import chromosome_name, chromosome_names
+from surgepic.chromosomes import as_listed, chromosome_name, chromosome_names
+from surgepic.cohort.same_genome import Extent, in_order, require_listed_variants
 from surgepic.cohort.variants import summarise
-from surgepic.gwas.builds import build_by_lengths
+from surgepic.genotype_names import genotypes_of
 from surgepic.gwas.variants import chromosomes_of
 from surgepic.io.genotype_source import VARIANTS
-from surgepic.io.genotypes import COMPANIONS, open_genotypes, shared_people
+from surgepic.io.genotypes import open_genotypes, shared_people
 from surgepic.io.gwas_files import variant_frame
-from surgepic.io.text import read_lines
-from surgepic.io.values import examples
+from surgepic.io.plink import PlinkSource
 from surgepic.plan.files import genotype_files
 from surgepic.plan.settings import Settings
 
@@ -29,6 +27,17 @@ DECODED_BLOCKS, DECODED_PEOPLE = 2, 500
 
 
 @dataclass(frozen=True)
+class _File:
+    path: str
+    variants: pd.DataFrame
+    complete: bool
+    chromosomes: set[str] | None  # as the file names them
+    listed: dict[str, str]  # the listed name of those that are known
+    last: dict[str, int]
+    lengths: dict[str, int]
+
+
+@dataclass(frozen=True)
 class GenotypeSample:
     """What can be known of a data set's genotypes without reading them all."""
 
@@ -36,9 +45,13 @@ class GenotypeSample:
     people: list[str]
     variants: pd.DataFrame  # the first of each listed chromosome that was reached
     complete: bool  # `variants` holds them all
-    chromosomes: set[str] | None  # the listed ones with variants, if that is known
-    build: str | None  # where positions or contig lengths tell
+    extent: Extent
+    _files: list[_File]
     _decoded: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def chromosomes(self) -> set[str] | None:
+        return self.extent.chromosomes
 
     def reaches(self, chrom: str) -> bool:
         """Whether the start of a chromosome is quick to read."""
@@ -47,10 +60,11 @@ class GenotypeSample:
     def decoded(self, chrom: str) -> pd.DataFrame:
         """A chromosome's first variants, with `effect_allele_frequency`."""
         if chrom not in self._decoded:
-            written = {chromosome_name(name): name for name in self.settings["chromosomes"]}
-            source = open_genotypes(genotype_files(self.settings, written[chrom])[0])
+            file = next(file for file in self._files if chrom in file.listed.values())
+            names = {own for own, name in file.listed.items() if name == chrom}
+            source = open_genotypes(file.path)
             people = np.arange(min(len(source.people), DECODED_PEOPLE))
-            blocks = source.blocks(chrom, people, self.settings["genotype_field"])
+            blocks = source.blocks(names, people, self.settings["genotype_field"])
             parts = [
                 _frame(block.variants).assign(
                     effect_allele_frequency=summarise(block.values, block.ploidy).frequency
@@ -61,17 +75,9 @@ class GenotypeSample:
         return self._decoded[chrom]
 
 
-@dataclass(frozen=True)
-class _File:
-    variants: pd.DataFrame
-    complete: bool
-    chromosomes: set[str] | None
-    ends: pd.DataFrame  # `chrom pos`: how far chromosomes are known to reach
-
-
 def check_genotypes(settings: Settings, findings: Findings) -> GenotypeSample | None:
     """Open every file, and report its people and chromosomes."""
-    paths = [path for path in genotype_files(settings) if Path(path).suffix not in COMPANIONS]
+    paths = [path for path in genotype_files(settings) if not genotypes_of(path)]
     paths = paths or [settings["genotypes"]]
     listed = [chromosome_name(name) for name in settings["chromosomes"]]
     attempts = [findings.attempt(_sample_file, path, len(paths), listed) for path in paths]
@@ -80,22 +86,13 @@ def check_genotypes(settings: Settings, findings: Findings) -> GenotypeSample | 
     if people is None:
         return None
 
-    found = None
-    if all(file.chromosomes is not None for file in files):
-        found = {name for file in files for name in file.chromosomes or ()}
-    ends = pd.concat([file.ends for file in files])
-    sample = GenotypeSample(
-        settings,
-        people,
-        _joined([file.variants for file in files]),
-        all(file.complete for file in files),
-        None if found is None else found.intersection(listed),
-        build_by_lengths(ends["chrom"], ends["pos"]),
-    )
-    count = f"{'' if sample.complete else 'at least '}{len(sample.variants):,}"
+    variants = _joined([file.variants for file in files])
+    complete = all(file.complete for file in files)
+    sample = GenotypeSample(settings, people, variants, complete, _extent(files), files)
+    count = f"{'' if complete else 'at least '}{len(variants):,}"
     findings.note(f"genotypes: {len(people):,} people, {count} variants")
-    _report_chromosomes(found, listed, settings["genotypes"], findings)
-    for chrom in chromosomes_of(sample.variants)[:1]:
+    findings.attempt(_report_chromosomes, sample.extent, settings, findings)
+    for chrom in chromosomes_of(variants)[:1]:
         if findings.attempt(sample.decoded, chrom) is None:
             return None
     return sample
@@ -103,28 +100,32 @@ def check_genotypes(settings: Settings, findings: Findings) -> GenotypeSample | 
 
 def _sample_file(path: str, files: int, listed: list[str]) -> _File:
     source = open_genotypes(path)
-    is_plink = Path(path).suffix in COMPANIONS.values()
+    is_plink = isinstance(source, PlinkSource)
     budget = MOST_LISTED if is_plink else MOST_GENOTYPES // len(source.people)
     most = max(min(budget, MOST_LISTED) // files, FEWEST_READ)
-    variants = _frame(source.first_variants(most, None))
+    variants = _frame(source.first_variants(most))
     read_all = len(variants) < most
-    chromosomes = source.chromosomes() or (list(chromosomes_of(variants)) if read_all else None)
+    chromosomes = source.chromosomes()
+    last = variants.groupby("chrom", observed=True)["pos"].max().to_dict()
+    names = as_listed(chromosomes or last, listed)
 
-    ends = variants.groupby("chrom", observed=True, as_index=False)["pos"].max()
-    if not is_plink and not path.lower().endswith(".bcf"):
-        ends = pd.DataFrame([*ends.to_numpy(), *_contig_lengths(path)], columns=ends.columns)
-    variants = variants[variants["chrom"].isin(listed) & (variants["pos"] > 0)]
+    variants = variants[variants["chrom"].isin(list(names)) & (variants["pos"] > 0)]
+    variants = variants.assign(chrom=variants["chrom"].map(names).astype("category"))
     most_kept = MOST_KEPT // files // max(variants["chrom"].nunique(), 1)
     kept = variants.groupby("chrom", observed=True).head(most_kept)
     complete = read_all and len(kept) == len(variants)
-    known = set(chromosomes or ()) if chromosomes or read_all else None
-    return _File(kept, complete, known, ends.astype({"chrom": str, "pos": int}))
+    known = set(chromosomes or last) if chromosomes or read_all else None
+    return _File(path, kept, complete, known, names, last, source.contig_lengths)
 
 
-def _contig_lengths(path: str) -> list[tuple[str, int]]:
-    header = "\n".join(takewhile(lambda line: line.startswith("##"), read_lines(path)))
-    contigs = re.findall(r"^##contig=<ID=([^,>]+).*?,length=(\d+)", header, flags=re.MULTILINE)
-    return [(chromosome_name(name), int(length)) for name, length in contigs]
+def _extent(files: list[_File]) -> Extent:
+    known = all(file.chromosomes is not None for file in files)
+    return Extent(
+        chromosomes={name for file in files for name in file.listed.values()} if known else None,
+        unlisted={n for file in files for n in file.chromosomes or () if n not in file.listed},
+        last={name: pos for file in files for name, pos in file.last.items()},
+        lengths={name: length for file in files for name, length in file.lengths.items()},
+    )
 
 
 def _frame(variants: pa.Table) -> pd.DataFrame:
@@ -138,21 +139,13 @@ def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True).astype({"chrom": "category"})
 
 
-def _report_chromosomes(
-    found: set[str] | None, listed: list[str], path: str, findings: Findings
-) -> None:
-    if found is None:
-        findings.note("chromosomes: not known until the whole file is read, as it has no index")
+def _report_chromosomes(extent: Extent, settings: Settings, findings: Findings) -> None:
+    if extent.chromosomes is None:
+        findings.note("chromosomes: not known until the whole file is read")
         return
-    unlisted = examples(sorted(found.difference(listed), key=lambda name: (len(name), name)), 25)
-    if found.isdisjoint(listed):
-        findings.refuse(
-            f"{path} has no variants on the listed chromosomes ({examples(listed, 25)}). It has "
-            f"{unlisted}. Correct `chromosomes`."
-        )
-        return
-    present, absent = ([name for name in listed if (name in found) == on] for on in (True, False))
+    require_listed_variants(extent, settings)
+    absent = set(map(chromosome_name, settings["chromosomes"])) - extent.chromosomes
     findings.note(
-        f"chromosomes: variants on {examples(present, 25)}; listed but without variants: "
-        f"{examples(absent, 25)}; not listed, so left out: {unlisted}"
+        f"chromosomes: variants on {in_order(extent.chromosomes)}; listed but without variants: "
+        f"{in_order(absent)}; not listed, so left out: {in_order(extent.unlisted)}"
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from surgepic.chromosomes import chromosome_name
+from surgepic.chromosomes import as_listed
 from surgepic.errors import InputError
 from surgepic.gene_ids import AMBIGUOUS, UNMATCHED, match_genes
 from surgepic.io.values import examples
@@ -29,14 +29,15 @@ def place_genes(
     """
     names = list(ids)
     rows = match_genes(names, annotation)
-    listed = {chromosome_name(name): name for name in chromosomes}
+    listed = as_listed(annotation["chrom"].unique(), chromosomes)
+    annotation = annotation.assign(chrom=annotation["chrom"].replace(listed))
     genes = annotation.reset_index(drop=True).reindex(rows).reset_index(drop=True)
-    on_listed = genes["chrom"].isin(list(listed)).to_numpy()
-    _require_overlap(names, rows, on_listed, annotation, list(listed), where)
+    on_listed = genes["chrom"].isin(chromosomes).to_numpy()
+    _require_overlap(names, rows, on_listed, annotation, chromosomes, where)
 
     text = genes[["symbol", "chrom", "strand"]].fillna("")
     placed = genes[["start", "end", "tss"]].fillna(0).astype(np.int64).join(text)
-    placed = placed.assign(gene_id=names, chrom=text["chrom"].replace(listed), status="")
+    placed = placed.assign(gene_id=names, status="")
     placed = placed[["gene_id", "symbol", "chrom", "start", "end", "strand", "tss", "status"]]
     set_status(placed, rows == UNMATCHED, "annotation", "not in the gene annotation", ledger)
     set_status(placed, rows == AMBIGUOUS, "annotation", "matches several annotated genes", ledger)
@@ -59,7 +60,7 @@ def _require_overlap(
     rows: np.ndarray,
     on_listed: np.ndarray,
     annotation: pd.DataFrame,
-    chromosomes: list[str],
+    chromosomes: Sequence[str],
     where: str,
 ) -> None:
     unmatched = [name for name, row in zip(ids, rows, strict=True) if row < 0]

@@ -10,6 +10,14 @@ from surgepic.ledger import MOST_EXAMPLES, Ledger
 
 # A frequency exactly at its threshold must pass, whichever allele is counted.
 ROUNDING = 1e-9
+FIXES = {
+    "position": "Give them positions",
+    "FILTER": "To use them anyway, clear it, as `bcftools annotate -x FILTER` does",
+    "imputation": "Lower `min_imputation_r2`",
+    "call rate": "Lower `min_call_rate`",
+    "variance": "Check which people are in use",
+    "frequency": "Lower `min_maf`",
+}
 
 
 @dataclass(frozen=True)
@@ -40,10 +48,13 @@ def summarise(values: np.ndarray, ploidy: np.ndarray) -> Summary:
 class VariantFilter:
     """The filters of one chromosome, applied block by block and recorded once."""
 
-    def __init__(self, *, min_call_rate: float, min_maf: float) -> None:
+    def __init__(self, *, min_call_rate: float, min_maf: float, min_imputation_r2: float) -> None:
         self._min_call_rate, self._min_maf = min_call_rate, min_maf
+        self._min_r2 = min_imputation_r2 or -np.inf  # an info score can be negative
         self._reasons = {
             "position": "no position",
+            "FILTER": "failed a filter in the file's FILTER column",
+            "imputation": f"imputation quality under {min_imputation_r2:g}",
             "call rate": f"called in under {min_call_rate:g} of the people in use",
             "variance": "the same genotype in all the people in use",
             "frequency": f"minor allele frequency under {min_maf:g}",
@@ -52,24 +63,36 @@ class VariantFilter:
         self._examples: dict[str, list[str]] = {step: [] for step in self._reasons}
         self.seen = 0
 
-    def keep(self, variants: pa.Table, summary: Summary) -> np.ndarray:
-        """Which of a block's variants pass."""
+    def keep(
+        self, variants: pa.Table, summary: Summary, passed: np.ndarray, imputation_r2: np.ndarray
+    ) -> np.ndarray:
+        """Which of a block's variants pass. One without an `imputation_r2` has NaN."""
         minor = np.minimum(summary.frequency, 1 - summary.frequency)
         passes = {
             "position": variants["pos"].to_numpy() > 0,
+            "FILTER": passed,
+            "imputation": ~(imputation_r2 < self._min_r2 - ROUNDING),
             "call rate": summary.call_rate >= self._min_call_rate - ROUNDING,
             "variance": summary.varies,
             "frequency": minor >= self._min_maf - ROUNDING,
         }
         self.seen += len(variants)
         kept = np.ones(len(variants), bool)
-        for step, passed in passes.items():
-            failed = np.flatnonzero(kept & ~passed)
+        for step, good in passes.items():
+            failed = np.flatnonzero(kept & ~good)
             self._removed[step] += len(failed)
             if len(failed) and len(self._examples[step]) < MOST_EXAMPLES:
                 self._examples[step] += _names(variants.take(failed[:MOST_EXAMPLES]))
-            kept &= passed
+            kept &= good
         return kept
+
+    def losses(self) -> str:
+        """What each filter has removed, and how to keep it."""
+        return " ".join(
+            f"{removed:,} of {self.seen:,}: {self._reasons[step]}. {FIXES[step]}."
+            for step, removed in self._removed.items()
+            if removed
+        )
 
     def record(self, ledger: Ledger) -> None:
         left = self.seen

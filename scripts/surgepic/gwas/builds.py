@@ -1,6 +1,6 @@
 """Whether two sets of variants belong together: on one genome build, and overlapping."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,15 +45,23 @@ def other_build(build: str) -> str:
     return next(name for name in LENGTHS_KB if name != build)
 
 
-def build_by_lengths(chrom: pd.Series, pos: pd.Series) -> str | None:
-    """The one build whose chromosomes are long enough for these positions, if just one is."""
-    last = pos.groupby(chrom, observed=True).max()
-    fitting = [
-        build
-        for build, lengths in LENGTHS_KB.items()
-        if all(last.get(str(c), 0) <= 1000 * int(kb) for c, kb in enumerate(lengths.split(), 1))
-    ]
-    return fitting[0] if len(fitting) == 1 else None
+def build_by_lengths(
+    chrom: pd.Series, pos: pd.Series, stated: Mapping[str, int] | None = None
+) -> str | None:
+    """The one build whose chromosomes are long enough for these positions, if just one is.
+
+    A header's `stated` lengths count as positions, and decide where they are a build's own.
+    """
+    last, stated = pos.groupby(chrom, observed=True).max(), stated or {}
+    fitting, exact = [], []
+    for build, lengths in LENGTHS_KB.items():
+        ends = {str(c): 1000 * int(kb) for c, kb in enumerate(lengths.split(), 1)}
+        if all(max(last.get(c, 0), stated.get(c, 0)) <= end for c, end in ends.items()):
+            fitting.append(build)
+            if any(stated.get(c, 0) > end - 1000 for c, end in ends.items()):
+                exact.append(build)
+    found = exact or fitting
+    return found[0] if len(found) == 1 else None
 
 
 def require_same_variants(

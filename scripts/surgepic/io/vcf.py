@@ -2,21 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pysam
-import pysam.bcftools
 
 from surgepic.chromosomes import chromosome_name
 from surgepic.errors import InputError
 from surgepic.io.genotype_source import GENOTYPES_PER_BLOCK, Block
 from surgepic.io.results import FilePath
-from surgepic.io.text import PEEK_BYTES, read_blocks, read_lines, require_file
+from surgepic.io.text import PEEK_BYTES, read_blocks, read_lines
+from surgepic.io.vcf_fields import contig_lengths
+from surgepic.io.vcf_index import Contig, indexed_contigs, lines_from
 from surgepic.io.vcf_records import FIXED_FIELDS, parse_records, parse_variants
 
 BGZF_START = b"\x1f\x8b\x08\x04"
@@ -28,85 +30,90 @@ class VcfSource:
     """A `GenotypeSource` for VCF and BCF. Records come as lines of text, for `vcf_records`."""
 
     def __init__(self, path: FilePath) -> None:
-        require_file(path)
         _require_bgzf_end(Path(path))
         pysam.set_verbosity(0)
         self._path = str(path)
         self._is_bcf = self._path.lower().endswith(".bcf")
-        self._index = _current_index(Path(path))
         self._counts: Counter[str] | None = None
-        self.people = self._read_people()
+        *notes, columns = self._header()
+        self.contig_lengths = contig_lengths(notes)
+        self.people = columns.rstrip().split("\t")[FIXED_FIELDS:]
         if not self.people:
             raise InputError(f"{path} lists sites but no people. Give a file with genotypes.")
 
     def chromosomes(self) -> list[str] | None:
         if self._index:
-            return list(dict.fromkeys(map(chromosome_name, self._indexed_contigs())))
+            return list(dict.fromkeys(chromosome_name(contig.name) for contig in self._index))
         return None if self._counts is None else list(self._counts)
 
-    def first_variants(self, most: int, chrom: str | None) -> pa.Table:
-        lines = self._fetch(chrom) if chrom and self._index else self._scan(None)
-        sites = [line.split(b"\t", FIXED_FIELDS)[:FIXED_FIELDS] for line in islice(lines, most)]
+    def first_variants(self, most: int) -> pa.Table:
+        lines = islice(self._scan(None), most)
+        sites = [line.split(b"\t", FIXED_FIELDS)[:FIXED_FIELDS] for line in lines]
         return parse_variants(sites, self._path)[0].slice(0, most)
 
-    def blocks(self, chrom: str, people: np.ndarray, field: str) -> Iterator[Block]:
-        lines = self._fetch(chrom) if self._index else self._scan(chrom)
+    def blocks(self, chroms: Collection[str], people: np.ndarray, field: str) -> Iterator[Block]:
+        lines = self._fetch(chroms) if self._index else self._scan(chroms)
         most = GENOTYPES_PER_BLOCK // len(self.people) + 1
         for batch in _batches(lines, most):
             yield from parse_records(batch, len(self.people), people, field, self._path)
 
     def record_counts(self) -> Counter[str]:
-        if self._counts is None and self._index:
-            self._counts = _counts_in_index(self._path)
+        if self._index and all(contig.records for contig in self._index):
+            self._counts = Counter()
+            for contig in self._index:
+                self._counts[chromosome_name(contig.name)] += contig.records
         if self._counts is None:
-            for _ in self._scan(""):
+            for _ in self._scan(()):
                 pass
         return Counter(self._counts)
 
-    def _read_people(self) -> list[str]:
+    @cached_property
+    def _index(self) -> list[Contig]:
+        return indexed_contigs(self._path)
+
+    def _header(self) -> list[str]:
         if self._is_bcf:
             with self._library_errors(), pysam.VariantFile(self._path) as bcf:
-                return list(bcf.header.samples)
-        header = next((line for line in read_lines(self._path) if line[:2] not in ("##", "")), "")
-        if not header.startswith("#CHROM\t"):
-            raise InputError(
-                f"{self._path} is truncated or is not a VCF: it has no tab-separated #CHROM line. "
-                "Give a VCF, or a file whose name ends in .bcf, .bed or .pgen."
-            )
-        return header.rstrip().split("\t")[FIXED_FIELDS:]
+                return str(bcf.header).rstrip("\n").split("\n")
+        lines = []
+        for line in read_lines(self._path):
+            lines.append(line)
+            if line.startswith("#CHROM\t"):
+                return lines
+            if line[:2] not in ("##", ""):
+                break
+        raise InputError(
+            f"{self._path} is truncated or is not a VCF: it has no tab-separated #CHROM line. "
+            "Give a VCF, or a file whose name ends in .bcf, .bed, .pgen or .bgen."
+        )
 
-    def _indexed_contigs(self) -> list[str]:
-        with self._library_errors():
-            if self._is_bcf:
-                with pysam.VariantFile(self._path, index_filename=self._index) as bcf:
-                    return [str(name) for name in bcf.index or []]
-            with pysam.TabixFile(self._path, index=self._index) as vcf:
-                return list(vcf.contigs)
-
-    def _fetch(self, chrom: str) -> Iterator[bytes]:
-        """A chromosome's lines, through the index."""
-        for contig in self._indexed_contigs():
-            if chromosome_name(contig) != chrom:
+    def _fetch(self, chroms: Collection[str]) -> Iterator[bytes]:
+        """Some chromosomes' lines, from where the index says that they start."""
+        for contig in self._index:
+            if chromosome_name(contig.name) not in chroms:
                 continue
-            with (
-                self._library_errors(),
-                (
-                    pysam.VariantFile(self._path, index_filename=self._index)
-                    if self._is_bcf
-                    else pysam.TabixFile(self._path, index=self._index, encoding="utf-8")
-                ) as records,
-            ):
-                yield from (str(record).encode().rstrip() for record in records.fetch(contig))
+            start, count = f"{contig.name}\t".encode(), 0
+            with self._library_errors():
+                for line in lines_from(self._path, contig.offset):
+                    if not line.startswith(start):
+                        break
+                    count += 1
+                    yield line
+            if contig.records not in (0, count):
+                raise InputError(
+                    f"{self._path} has {count:,} records on {contig.name} where its index has "
+                    f"{contig.records:,}, so the index is another file's. Index it again."
+                )
 
-    def _scan(self, chrom: str | None) -> Iterator[bytes]:
-        """A chromosome's lines, or all of them, counting every record on the way."""
+    def _scan(self, chroms: Collection[str] | None) -> Iterator[bytes]:
+        """Some chromosomes' lines, or all of them, counting every record on the way."""
         written: Counter[str] = Counter()
         names: dict[str, str] = {}
         for contig, record in self._bcf_records() if self._is_bcf else self._text_records():
             written[contig] += 1
             if contig not in names:
                 names[contig] = chromosome_name(contig)
-            if chrom in (None, names[contig]):
+            if chroms is None or names[contig] in chroms:
                 yield (record if isinstance(record, bytes) else str(record).encode()).rstrip()
         self._counts = Counter()
         for contig, count in written.items():
@@ -131,31 +138,9 @@ class VcfSource:
         try:
             yield
         except (OSError, ValueError, NotImplementedError) as error:
-            index = f", or its index {self._index} is" if self._index else ""
             raise InputError(
-                f"{self._path} is truncated or damaged{index} ({error}). Copy it again."
+                f"{self._path} is truncated or damaged ({error}). Copy it again."
             ) from error
-
-
-def _current_index(path: Path) -> str | None:
-    """An index older than its file may describe an earlier version, and would hide records."""
-    for index in (Path(f"{path}.csi"), Path(f"{path}.tbi")):
-        # Copying both files may leave the index a little older.
-        if index.is_file() and index.stat().st_mtime >= path.stat().st_mtime - 1:
-            return str(index)
-    return None
-
-
-def _counts_in_index(path: str) -> Counter[str] | None:
-    """None for the indexes of old versions of tabix, which hold no counts."""
-    try:
-        lines = str(pysam.bcftools.index("--stats", path)).splitlines()
-    except pysam.SamtoolsError:
-        return None
-    counts: Counter[str] = Counter()
-    for contig, _, records in map(str.split, lines):
-        counts[chromosome_name(contig)] += int(records)
-    return counts or None
 
 
 def _require_bgzf_end(path: Path) -> None:

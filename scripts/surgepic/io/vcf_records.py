@@ -12,10 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surgepic.errors import InputError
-from surgepic.io.genotype_source import VARIANTS, Block
+from surgepic.io.genotype_source import VARIANTS, Block, double_haploids
 from surgepic.io.values import parse_numbers
+from surgepic.io.vcf_fields import by_allele, passes_filter, stated_r2
 
 FIXED_FIELDS = 9
+FILTER, INFO = 6, 7
 NO_CALL = -1
 NO_SECOND_ALLELE = -2
 DOSAGE_ROUNDING = 0.01
@@ -38,9 +40,15 @@ def parse_records(
         keys = written.decode(errors="replace").split(":")
         use_dosages = "DS" in keys and field != "GT"
         if not use_dosages and (field == "DS" or "GT" not in keys):
+            fix = "Check `genotype_field`."
+            if "GP" in keys and "DS" not in keys:
+                fix = (
+                    "Genotype probabilities (GP) are not read from a VCF. Turn them into dosages "
+                    "with `plink2 --vcf FILE dosage=GP --make-pgen`."
+                )
             raise InputError(
                 f"{path}: the record at {_place(records[0])} has the fields {':'.join(keys)}, "
-                f"but not {'GT or DS' if field == 'auto' else field}. Check `genotype_field`."
+                f"but not {'GT or DS' if field == 'auto' else field}. {fix}"
             )
         yield _block(records, keys, use_dosages, file_people, people, path)
 
@@ -80,13 +88,10 @@ def _block(
         dosages = _dosages(_item(cells, keys.index("DS")), parents, numbers, len(people), path)
         values = np.where(np.isnan(dosages), values, dosages)
         _require_possible(dosages, np.where(called & (second < 0), 1, 2), variants, path)
-    haploid = called & (second == NO_SECOND_ALLELE)
-    if not haploid.any():
-        return Block(variants, values, np.full(len(variants), 2))
-    # Among diploid people, as on X, a haploid one counts as homozygous, which is PLINK's rule too.
-    diploid = ((values >= 0) & ~haploid).any(axis=1)
-    values[haploid & diploid[:, None]] *= 2
-    return Block(variants, values, np.where(diploid, 2, 1))
+    ploidy = double_haploids(values, called & (second == NO_SECOND_ALLELE))
+    filters, info = (pa.array([row[at] for row in records], pa.binary()) for at in (FILTER, INFO))
+    r2 = by_allele(stated_r2(info), parents, numbers)
+    return Block(variants, values, ploidy, passes_filter(filters)[parents], r2)
 
 
 def _plain_calls(records: list[Record], file_people: int, people: np.ndarray) -> Calls | None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from surgepic.genotype_names import PSEUDOAUTOSOMAL, companions
 from surgepic.plan.downloads import FOLDER as DOWNLOADS
 from surgepic.plan.ldsc_files import ldsc_files
 from surgepic.plan.settings import SECTIONS, Settings
 
 DEMO = "results/demo"
-COMPANIONS = {".bed": (".bim", ".fam"), ".pgen": (".pvar", ".psam")}
 FILE_KEYS = (
     "expression",
     "genes",
@@ -24,14 +24,13 @@ FILE_KEYS = (
 
 
 def genotype_files(dataset: Settings, chrom: str | None = None) -> list[str]:
-    """The genotype file of one chromosome, or those of all, each followed by its companions."""
-    files: dict[str, None] = {}
-    for name in [chrom] if chrom else dataset["chromosomes"]:
-        path = dataset["genotypes"].replace("{chrom}", name)
-        suffix = Path(path).suffix
-        stem = path.removesuffix(suffix)
-        files |= dict.fromkeys([path, *(stem + other for other in COMPANIONS.get(suffix, ()))])
-    return list(files)
+    """The genotype files of one chromosome, or those of all, each followed by its companions."""
+    names = dataset["chromosomes"]
+    if chrom:
+        parts = [name for name in names if name.upper() in PSEUDOAUTOSOMAL]
+        names = [chrom, *parts] if chrom.upper() in ("X", "23") else [chrom]
+    paths = dict.fromkeys(dataset["genotypes"].replace("{chrom}", name) for name in names)
+    return [file for path in paths for file in (path, *companions(path))]
 
 
 def input_files(settings: Settings) -> list[str]:
