@@ -17,6 +17,7 @@ CASES = [
     ("PAR1 23 PAR2", "X", "PAR1 23 PAR2"),
     ("X XY", "XY X", "X XY"),
     ("1 chrX XY", "1 23", "chrX XY"),
+    ("23 24 25", " ".join(map(str, range(1, 24))), "23 25"),
     ("23 24 26", "Y", "24"),
     ("23 24 26", "MT", "26"),
     # Species with such autosomes.
@@ -52,9 +53,9 @@ def test_variants_reach_their_listed_chromosome(tmp_path, kind, case):
 @pytest.mark.parametrize("case", CASES)
 def test_genes_reach_their_listed_chromosome(case):
     written, listed, own = map(str.split, case)
-    ids = [*written, "2"]
+    ids = [*written, "a"]
     genes = pd.DataFrame({"gene_id": ids, "chrom": ids, "start": 1, "end": 9, "strand": "+"})
-    placed = place_genes(ids, complete_genes(genes, "genes"), ["2", *listed], Ledger(), "genes")
+    placed = place_genes(ids, complete_genes(genes, "genes"), ["a", *listed], Ledger(), "genes")
     usable = placed[placed["status"] == ""]
     assert list(usable["gene_id"][usable["chrom"] == listed[-1]]) == own
 

@@ -44,6 +44,9 @@ def as_listed(present: Iterable[str], listed: Iterable[str]) -> dict[str, str]:
     aliases: dict[str, str] = {}
     if not other_species and names.isdisjoint({"X", "Y"}):
         aliases |= {code: letter for code, letter in _CODES.items() if letter in spelt}
+        # A list of 1 to 23 is a whole human genome. A lone 23 could be a zebrafish's.
+        if last_listed < 25 and all(str(number) in spelt for number in range(1, 24)):
+            aliases["25"] = "23"
     if last_found < 23 and last_listed < 25:
         aliases |= {_CODES[code]: code for code in ("23", "24") if code in spelt}
     found = {name: name if name in spelt else aliases.get(name) for name in names}
