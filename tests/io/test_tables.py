@@ -229,6 +229,11 @@ def test_samples_and_cell_types_may_have_any_name(tmp_path, header):
     assert matrix.loc["g2"].tolist() == [4, 5, 6]
 
 
+def test_endothelial_cells_are_not_the_end_of_a_gene(tmp_path):
+    matrix = read_matrix(saved(tmp_path, "gene,start,end,END,MG\ng1,100,900,1,2\n"))
+    assert matrix.loc["g1"].to_dict() == {"END": 1, "MG": 2}
+
+
 def test_rows_of_totals_do_not_make_the_first_rows_look_like_the_whole(tmp_path):
     rows = "".join(f"g{n}\t{n}\n" for n in range(50))
     path = saved(tmp_path, f"gene\ts1\nN_unmapped\t9\nN_noFeature\t9\n{rows}")

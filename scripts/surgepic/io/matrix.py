@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -57,8 +58,9 @@ def without_annotations(names: Sequence[str], path: FilePath) -> list[str]:
     """The names of the columns that are samples or cell types."""
     plain = {name: re.sub(r"[\W_]", "", name.lower()) for name in names}
     skipped = [name for name in plain if ANNOTATION.fullmatch(plain[name])]
-    if not any("start" in plain[name] for name in skipped):  # END also names endothelial cells
-        skipped = [name for name in skipped if plain[name] != "end"]
+    # END also names endothelial cells.
+    after_start = [name for before, name in pairwise(plain) if "start" in plain[before]]
+    skipped = [name for name in skipped if plain[name] != "end" or name in after_start]
     if skipped:
         log.info("%s: skipped the columns that describe genes: %s", path, ", ".join(skipped))
     return [name for name in names if name not in skipped]

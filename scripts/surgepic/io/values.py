@@ -138,7 +138,7 @@ def examples(items: Iterable[object], most: int = MOST_EXAMPLES) -> str:
 
 def _refuse_missing_codes(numbers: pd.Series, where: str) -> None:
     """Such a number is a code if it lies apart from the others, and a value if among them."""
-    coded = numbers.isin(MISSING_CODES)
+    coded = numbers.round(9).isin(MISSING_CODES)  # a pseudocell has the mean of its cells' codes
     low, high = numbers[~coded].min(), numbers[~coded].max()
     for code in numbers[coded]:
         if code < 0 <= low or code < low - (high - low) / 2 or code > high + 2 * (high - low):
