@@ -32,6 +32,7 @@ with job(snakemake.log[0], snakemake.threads):
         panel,
         n=settings["n"],
         ledger=ledger,
+        min_imputation_r2=settings["min_imputation_r2"],
     )
     write_variants(sumstats, SUMSTATS_COLUMNS, snakemake.output.sumstats)
     if aligned is not None:

@@ -218,6 +218,12 @@ def test_a_trait_on_another_build_is_refused_for_panel_and_link(study, absent):
     study.refuses("panel trait table", "panels.panel.*GRCh38", "cohorts.table.*GRCh38")
 
 
+def test_a_gwas_that_lacks_a_chromosome_of_its_panel(study):
+    assert not any("no gene is tested" in one for one in study.check("panel trait").warnings)
+    edit("gwas.tsv.gz", lambda t: t[t.chromosome == 22])
+    assert "no variant of panels.panel on chromosome 21," in study.check("panel trait").verdict()
+
+
 def test_a_link_without_shared_variants(study):
     edit("gwas.tsv.gz", lambda t: t[t.chromosome == 22])
     study.set("trait", panel=None)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surgepic.errors import InputError
-from tests.support.gwas import harmonised, other_strand, panel_of, simulate_gwas, swapped
+from tests.support.gwas import harmonised, other_strand, panel_of, plain, simulate_gwas, swapped
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -159,5 +159,13 @@ def test_unmatched_variants_stay_in_sumstats_and_are_counted(tmp_path, gwas):
     assert len(sumstats) == len(gwas)
     assert removed == {"chromosome": 1, "panel": 4, "panel alleles": 2}
     pd.testing.assert_frame_equal(
-        aligned[panel.variants.columns], panel.variants[2:].reset_index(drop=True)
+        aligned[panel.variants.columns], plain(panel.variants[2:]).reset_index(drop=True)
     )
+
+
+def test_a_gwas_that_lacks_a_chromosome_of_its_panel(tmp_path, caplog):
+    gwas = simulate_gwas(chromosomes=("2", "10", "3", "X"))
+    harmonised(tmp_path, gwas[gwas.CHR != "X"], panel_of(gwas))
+    assert "no gene is tested" not in caplog.text
+    harmonised(tmp_path, gwas[gwas.CHR == "3"].drop(columns=["CHR", "BP"]), panel_of(gwas))
+    assert "no variant of panels.p on chromosomes 2, 10," in caplog.text

@@ -128,3 +128,23 @@ def test_chromosome_23_is_x_unless_both_exist():
     numbered, lettered = table(" 23:10 A/G"), table(" X:10 G/A")
     assert pairs(numbered, lettered) == pairs(lettered, numbered) == [(0, 0, -1)]
     assert pairs(numbered, table(" X:10 A/G", " 23:10 A/G")) == [(0, 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "matched"),
+    [
+        ("23 25", "X X", 2),
+        ("23 25", "23 23", 2),
+        ("23 25 24", "X X", 2),
+        ("23 25", "X 25", 2),
+        ("23 25 29", "X X", 0),  # cattle
+        ("23 25 24 X", "X X", 0),  # sheep
+        ("23 25 24", "23 23", 1),  # zebrafish
+    ],
+)
+def test_plinks_codes_for_x_match_only_where_they_can_be_human(ours, theirs, matched):
+    variants = variants_of(simulate_gwas(rows=4, pairs=["A/G"])).assign(variant_id="")
+    query, reference = (
+        variants[: len(names)].assign(chrom=names) for names in (ours.split(), theirs.split())
+    )
+    assert len(match_variants(query, reference).query_rows) == matched

@@ -112,10 +112,3 @@ def test_repeats_stay_once_and_conflicts_go(tmp_path, absent):
     table, _, removed = harmonised(tmp_path, rows.drop(columns=absent))
     assert removed == {"repeats": 2, "duplicates": 2}
     assert len(table) == len(gwas) - 1 + 3
-
-
-def test_sample_size_comes_from_the_file_then_the_config(tmp_path, gwas, caplog):
-    gwas["N"] = [np.nan, 10, *[30] * (len(gwas) - 2)]
-    assert list(harmonised(tmp_path, gwas, n=77)[0]["n"][:3]) == [77, 10, 30]
-    assert "the config's `n` (77)" in caplog.text
-    assert list(harmonised(tmp_path, gwas)[0]["n"][:3]) == [30, 10, 30]

@@ -53,7 +53,7 @@ def test_pgc_with_metadata_lines(tmp_path):
 def test_pgc_daner_has_its_sample_size_in_the_header(tmp_path):
     table = read(
         tmp_path,
-        "CHR SNP BP A1 A2 FRQ_A_400 FRQ_U_600 INFO OR SE P\n1 rs1 5 I D 0.3 0.2 1 0.9 0.1 0.29\n",
+        "CHR SNP BP A1 A2 FRQ_A_400 FRQ_U_600 INFO OR SE P\n1 rs1 5 I D 0.3 0.2 1 0.9 0.1 0.292\n",
     )
     assert values(table, "effect_allele effect_allele_frequency n") == [["I", 0.2, 1000]]
     assert table["beta"][0] == pytest.approx(log(0.9))
@@ -102,6 +102,8 @@ def test_plink_keeps_the_additive_test_and_follows_a1(tmp_path):
         ("ALLELE0 ALLELE1 A1FREQ", {}, "G", 0.25),
         ("EA NEA EAF", {"other_allele_frequency": "EAF"}, "A", 0.75),
         ("EA NEA EAF", {"effect_allele_frequency": "none"}, "A", np.nan),
+        ("EA NEA FCON", {}, "A", 0.25),
+        ("A1 A2 FCON", {"effect_allele": "A2"}, "G", 0.75),
         ("EA NEA MAF", {}, "A", np.nan),
         (
             "x y f",
@@ -195,8 +197,8 @@ def test_logarithms_of_either_sign(tmp_path, logarithm):
 def test_sites_come_from_ids_where_the_columns_fail(tmp_path):
     table = read(
         tmp_path,
-        "SNP CHR BP A1 A2 Z N\nchr2_30_A_G NA NA A G 1 9\n2:20:A:G chr02 NA A G -1 9\n"
-        "1:99 chr1 1e+05 A G 1 9\nrs5 chrx 0 A G 1 9\n",
+        "SNP CHR BP A1 A2 Z N\nchr2_30_A_G NA NA A G 1 900\n2:20:A:G chr02 NA A G -1 900\n"
+        "1:99 chr1 1e+05 A G 1 900\nrs5 chrx 0 A G 1 900\n",
     )
     assert values(table, "chrom pos") == [["X", 0], ["1", 100000], ["2", 20], ["2", 30]]
 
@@ -250,3 +252,67 @@ def test_named_columns_win_over_their_alternatives_in_the_header(tmp_path):
 )
 def test_counts_of_cases_and_controls_give_the_case_fraction(tmp_path, text, fraction):
     assert read(tmp_path, text)["case_fraction"].item() == pytest.approx(fraction, nan_ok=True)
+
+
+def test_gwas_vcf_with_counts_and_ids_as_its_later_versions_have_them(tmp_path):
+    head = VCF.replace("#CHROM", "##trait=<ID=T,TotalSamples=8000,TotalCases=400>\n#CHROM")
+    records = (
+        "1 20 . C T . PASS AF=0.1;RSID=rs2 NS:NC:ES:SE 7000:350:0.1:0.1\n"
+        "1 10 own A G . . RSID=rs1 ES:SE:NC:NS 0.2:0.1:350:7000\n"
+    )
+    table = read(tmp_path, head + records)
+    assert values(table, "variant_id n") == [["own", 7000], ["rs2", 7000]]
+    np.testing.assert_allclose(table["case_fraction"], 0.05)
+    table = read(tmp_path, head + "1 20 . C T . PASS . ES:SE 0.1:0.1\n")
+    np.testing.assert_allclose(values(table, "n case_fraction"), [[8000, 0.05]])
+    only_cases = head.replace("TotalSamples=8000,", "") + "1 20 . C T . PASS . ES:SE 0.1:0.1\n"
+    assert read(tmp_path, only_cases)["n"].isna().all()
+
+
+@pytest.mark.parametrize("with_rsids", [False, True])
+def test_neale_lab_files_count_the_last_allele_of_the_id(tmp_path, with_rsids):
+    gwas = simulate_gwas()
+    table = pd.DataFrame(
+        {
+            "variant": gwas.CHR + ":" + gwas.BP.astype(str) + ":" + gwas.NEA + ":" + gwas.EA,
+            "minor_allele": gwas.EA.where(gwas.EAF < 0.5, gwas.NEA),
+            "minor_AF": np.minimum(gwas.EAF, 1 - gwas.EAF),
+            "n_complete_samples": gwas.N,
+        }
+    ).assign(beta=gwas.BETA, se=gwas.SE, pval=gwas.P, **{"rsid": gwas.SNP} if with_rsids else {})
+    found = harmonised(tmp_path, table.sample(frac=1, random_state=1))[0]
+    expected = harmonised(tmp_path, gwas)[0]
+    ignored = [] if with_rsids else ["variant_id"]
+    pd.testing.assert_frame_equal(found.drop(columns=ignored), expected.drop(columns=ignored))
+
+
+def test_other_ids_give_alleles_only_when_asked(tmp_path):
+    text = "SNP tested BETA SE\n1:5:A:G A 2 1\nchr1_6_C_TT_b38 TT -3 1\nrs7 A 1 1\n"
+    with pytest.raises(InputError, match="1:500:OTHER:EFFECT"):
+        read(tmp_path, text)
+    table = read(tmp_path, text, effect_allele="SNP")
+    assert values(table, "effect_allele other_allele") == [["G", "A"], ["TT", "C"]]
+    table = read(tmp_path, text, effect_allele="tested", other_allele="SNP")
+    assert values(table, "effect_allele other_allele") == [["A", "G"], ["TT", "C"]]
+
+
+@pytest.mark.parametrize("pair", ["reference_allele alternative_allele", "REF ALT"])
+@pytest.mark.parametrize("named", [False, True])
+def test_the_other_allele_is_whichever_of_the_site_is_left(tmp_path, pair, named):
+    text = f"SNP {pair} effect_allele BETA SE\nrs1 A G A 2 1\nrs2 C T T 3 1\n"
+    table = read(tmp_path, text, **{"other_allele": pair.split()[0]} if named else {})
+    assert values(table, "effect_allele other_allele") == [["A", "G"], ["T", "C"]]
+
+
+@pytest.mark.parametrize("mark", ["LP", "END", "IMPUTATION_SNP"])
+def test_a_file_from_mungesumstats_is_not_read_as_counting_a1(tmp_path, mark):
+    text = f"SNP CHR BP A1 A2 FRQ BETA SE {mark}\nrs1 1 5 A G 0.2 0.2 0.1 1.342\n"
+    with pytest.raises(InputError, match="for A1 or for A2"):
+        read(tmp_path, text)
+    table = read(tmp_path, text, effect_allele="A2")
+    assert values(table, "effect_allele effect_allele_frequency z") == [["G", 0.2, 2]]
+
+
+def test_a_total_and_the_cases_give_the_case_fraction(tmp_path):
+    table = read(tmp_path, "SNP EA NEA BETA SE N N_CASES\nrs1 A G 0.1 0.1 8000 2000\n")
+    assert values(table, "n case_fraction") == [[8000, 0.25]]

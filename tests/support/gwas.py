@@ -67,7 +67,7 @@ def other_strand(gwas, rows=slice(None)):
     return result
 
 
-def harmonised(folder, content, panel=None, *, n=None, name="gwas.tsv", **columns):
+def harmonised(folder, content, panel=None, *, n=None, name="gwas.tsv", r2=0.3, **columns):
     """Write a table or text, and return its sumstats, its aligned variants and what was removed."""
     path = folder / name
     if isinstance(content, str):
@@ -75,7 +75,9 @@ def harmonised(folder, content, panel=None, *, n=None, name="gwas.tsv", **column
     else:
         content.to_csv(path, sep="\t", index=False, na_rep="NA")
     ledger = Ledger()
-    sumstats, aligned = harmonise(read_gwas(path, columns=columns), panel, n=n, ledger=ledger)
+    sumstats, aligned = harmonise(
+        read_gwas(path, columns=columns), panel, n=n, ledger=ledger, min_imputation_r2=r2
+    )
     steps = ledger.table()
     assert (steps["before"][1:].to_numpy() == steps["after"][:-1].to_numpy()).all()
     assert steps["after"].iloc[-1] == len(sumstats if aligned is None else aligned)
@@ -85,4 +87,4 @@ def harmonised(folder, content, panel=None, *, n=None, name="gwas.tsv", **column
 
 def plain(table):
     text = ["variant_id", "chrom", "effect_allele", "other_allele"]
-    return table.astype(dict.fromkeys(text, object))
+    return table.astype(dict.fromkeys(text, object)).infer_objects()

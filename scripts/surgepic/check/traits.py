@@ -11,11 +11,14 @@ from surgepic.check.genes import compare_with_genotypes, report_placed
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
 from surgepic.check.variants import GwasSample, compare_frequencies, compare_variants, is_in_order
 from surgepic.cohort.gene_status import place_genes
+from surgepic.epic.coverage import warnings_of_scores
+from surgepic.epic.gene_table import scored_genes
 from surgepic.errors import InputError
+from surgepic.gwas.alignment import warn_of_lacking
 from surgepic.gwas.harmonise import require_sample_size
 from surgepic.gwas.reported import Reported
 from surgepic.gwas.validation import validate
-from surgepic.gwas.variants import is_placed
+from surgepic.gwas.variants import chromosomes_of, is_placed
 from surgepic.io.gene_scores import read_gene_scores, translate_ids
 from surgepic.io.gwas import read_gwas
 from surgepic.io.ldsc import peek_ldsc_files
@@ -58,15 +61,20 @@ def check_gene_scores(settings: Settings, read_genes: GeneReader, findings: Find
     if scores is None:
         return Checked()
     findings.note(f"gene scores: {len(scores):,} genes")
-    if annotation is None:
-        return Checked(None if names[1] else scores)
-    genes = findings.attempt(translate_ids, scores, annotation, names=names)
-    if genes is not None:
+    genes = None if names[1] else scores
+    if annotation is not None:
+        genes = findings.attempt(translate_ids, scores, annotation, names=names)
+    if genes is None:
+        return Checked()
+    if annotation is not None:
         unknown = genes["gene_id"][~genes["gene_id"].isin(annotation["gene_id"])]
         findings.note(
             f"genes: {len(scores) - len(unknown):,} match {names[1]}; "
             f"unmatched: {examples(unknown, 3)}"
         )
+    table = scored_genes(genes, Ledger())
+    for warning in warnings_of_scores(table, names[0], annotated=bool(names[1])):
+        findings.warn(warning)
     return Checked(genes)
 
 
@@ -78,6 +86,9 @@ def check_sumstats(settings: Settings, panel: Checked, findings: Findings) -> Ch
         if variants is not None:
             gwas = replace(gwas, variants=variants)
             findings.attempt(compare_frequencies, gwas, panel.genotypes)
+            if gwas.complete and (panel.genotypes.complete or (variants["chrom"] != "").all()):
+                theirs = panel.genotypes.chromosomes or chromosomes_of(panel.genotypes.variants)
+                warn_of_lacking(chromosomes_of(variants), theirs, (gwas.path, name))
     placed_in_full = panel.genotypes is not None and panel.genotypes.complete
     if gwas and settings["panel"] and not placed_in_full and not is_placed(gwas.variants).all():
         # The whole panel will give positions to more of them.
@@ -94,7 +105,9 @@ def _sample_gwas(settings: Settings, findings: Findings) -> GwasSample | None:
         "columns: " + ", ".join(f"{role} = {name}" for role, name in gwas.sources.items())
     )
     try:
-        variants = validate(gwas, n=settings["n"], ledger=ledger)
+        variants = validate(
+            gwas, n=settings["n"], ledger=ledger, min_imputation_r2=settings["min_imputation_r2"]
+        )
     except InputError as error:
         if complete or not _is_sorted_by_strength(gwas):
             raise

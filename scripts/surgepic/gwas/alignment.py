@@ -1,16 +1,25 @@
 """Aligning a GWAS to its LD panel."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from surgepic.genome import AUTOSOMES
 from surgepic.gwas.builds import require_same_variants
 from surgepic.gwas.effects import standard_error
 from surgepic.gwas.frequencies import disagreeing, is_minor_frequency
 from surgepic.gwas.matching import Match, Outcome, match_variants, settle_strands
-from surgepic.gwas.variants import chromosomes_of, codes_in, is_placed, labels, site_keys
+from surgepic.gwas.variants import (
+    chromosomes_in_words,
+    chromosomes_of,
+    codes_in,
+    is_placed,
+    labels,
+    site_keys,
+)
 from surgepic.ledger import Ledger
 
 FREQUENCY = "effect_allele_frequency"
@@ -56,7 +65,18 @@ def align(
     aligned = _without_small_samples(
         _oriented(sumstats, panel, settled, path, ledger), path, ledger
     )
+    warn_of_lacking(chromosomes_of(aligned), chromosomes_of(panel.variants), names)
     return with_panel_positions(sumstats, panel.variants, match), aligned
+
+
+def warn_of_lacking(ours: Iterable[str], panel: Iterable[str], names: tuple[str, str]) -> None:
+    """Name the panel's autosomes that are not among the GWAS's."""
+    if lacking := set(panel).intersection(AUTOSOMES).difference(ours):
+        log.warning(
+            "%s has no variant of %s on %s, so no gene is tested there. Check that the file is "
+            "whole.",
+            *(*names, chromosomes_in_words(lacking)),
+        )
 
 
 def correct_frequency_label(

@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 
 from surgepic.errors import InputError
 from surgepic.gwas.reported import Reported
-from surgepic.pvalues import log10_p_of_z, upper_z_of_log10_p
+from surgepic.gwas.rounding import error_of_p, rounding_error
+from surgepic.pvalues import LN_10, log10_p_of_z, upper_z_of_log10_p
 
-LOG10_SMALLEST_FLOAT = -323.3
+LOG10_SMALLEST_FLOAT, LOG10_EPSILON = -323.3, -15.654
 # Rounding stays within this gap between |z| and the z of the p-value: so much, plus a share of it.
 Z_GAP, Z_GAP_SHARE = 0.5, 0.05
+NEGLIGIBLE = 0.002  # of z
 MOST_DISAGREEING = 0.1
 FEWEST_FOR_RATIOS = 5
 FEWEST_FOR_SIGNS = 100
@@ -45,18 +47,21 @@ def z_of_log10_p(log10_p: np.ndarray) -> np.ndarray:
 def derive_effects(gwas: Reported, used: np.ndarray) -> Effects:
     """z is beta / SE, or else the file's z, or else that of the p-value with the sign of beta.
 
-    Rows that are not `used` get no z, and no say in whether the columns make sense.
+    Where they differ only by rounding, the most precise is taken. Rows that are not `used` get no
+    z, and no say in whether the columns make sense.
     """
     beta = np.where(used, _log_effects(gwas, used), np.nan)
     se = np.where((gwas.se > 0) & np.isfinite(gwas.se), gwas.se, np.nan)
     z = beta / se
     _refuse_opposite_signs(gwas, beta)
+    sign = _signs(gwas, beta)
     rows = np.flatnonzero(used & np.isnan(z))
-    z[rows] = _z_without_se(gwas, beta[rows], rows)
+    z[rows] = _z_without_se(gwas, beta[rows], sign[rows], rows)
     z[np.isinf(z)] = np.nan
     _refuse_odds_ratios(gwas, beta, z)
     _question_signs(gwas, beta, z)
     log10_p = log10_p_of_z(z)
+    _undo_rounding(gwas, Effects(beta, se, z, log10_p), sign)
     overstated, z_of_p = _overstated(gwas, z, log10_p)
     z[overstated] = np.sign(z[overstated]) * z_of_p
     log10_p[overstated] = gwas.log10_p[overstated]
@@ -81,22 +86,89 @@ def _log_effects(gwas: Reported, used: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(gwas.beta), np.log(gwas.odds_ratio), gwas.beta)
 
 
-def _z_without_se(gwas: Reported, beta: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    z = gwas.z[rows]
-    signed = np.abs(beta) > 0
-    z[signed] = np.copysign(z[signed], beta[signed])
-    # A rounded effect of zero has no sign, and an SE that is given but impossible marks a bad fit.
-    from_p = np.isnan(z) & signed & np.isnan(gwas.se[rows])
+def _signs(gwas: Reported, beta: np.ndarray) -> np.ndarray:
+    """1, -1, or 0 for an effect that was rounded to zero and has left no trace of its sign."""
+    sign = _written_signs(beta)
+    rest = np.flatnonzero(sign == 0)
+    sign[rest] = _written_signs(gwas.z[rest])
+    return sign
+
+
+def _written_signs(values: np.ndarray) -> np.ndarray:
+    sign = (values > 0).astype(np.int8) - (values < 0)
+    zeros = np.flatnonzero(values == 0)
+    if (negative := np.signbit(values[zeros])).any():  # the file writes -0.000
+        sign[zeros] = np.where(negative, -1, 1)
+    return sign
+
+
+def _z_without_se(
+    gwas: Reported, beta: np.ndarray, sign: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    z = np.abs(gwas.z[rows])
+    from_p = np.isnan(z) & ~np.isnan(beta)
     log10_p = gwas.log10_p[rows[from_p]]
-    if zeros := np.isinf(log10_p).sum():
+    if zeros := np.isinf(log10_p[np.isnan(gwas.se[rows[from_p]])]).sum():
         log.warning(
             "%s: %d variants have p = 0 and no standard error or z. They get |z| = 38.5, the "
             "least that underflows.",
             *(gwas.path, zeros),
         )
     log10_p[np.isinf(log10_p)] = LOG10_SMALLEST_FLOAT
-    z[from_p] = np.copysign(z_of_log10_p(log10_p), beta[from_p])
-    return z
+    z[from_p] = z_of_log10_p(log10_p)
+    # An SE that is given but impossible marks a bad fit, unless it was only rounded to zero.
+    se, least = gwas.se[rows], np.min(gwas.se, where=gwas.se > 0, initial=np.inf)
+    possible = np.isnan(se) | ((se == 0) & (np.abs(beta) <= least * z))
+    # Without a sign, zero is close enough only to a small z.
+    z[from_p & ~(possible & ((sign != 0) | (z < Z_GAP)))] = np.nan
+    return sign * z
+
+
+def _undo_rounding(gwas: Reported, effects: Effects, sign: np.ndarray) -> None:
+    """Where rounding explains why z differs from the file's z or p, take the more precise."""
+    beta, se, z, log10_p = vars(effects).values()
+    gap = np.abs(gwas.log10_p - log10_p)
+    differs = (gap > NEGLIGIBLE * (0.5 + np.abs(z)) / LN_10) & np.isfinite(gap)
+    if "z" in gwas.sources:
+        differs |= np.abs(np.abs(gwas.z) - np.abs(z)) > NEGLIGIBLE
+    rows = np.flatnonzero(differs & (sign != 0))
+    if not len(rows):
+        return
+    size, has_se = np.abs(z[rows]), ~np.isnan(se[rows] * beta[rows])
+    ratios, se_error = gwas.odds_ratio[rows], rounding_error(se[rows])
+    beta_error = np.where(
+        np.isnan(gwas.beta[rows]), rounding_error(ratios) / ratios, rounding_error(gwas.beta[rows])
+    )
+    error = np.where(has_se, (beta_error + size * se_error) / (se[rows] - se_error), np.inf)
+    coarse = error > NEGLIGIBLE
+    beta_is_finer = (beta_error < size * se_error)[coarse]
+    rows, size, error = rows[coarse], size[coarse], error[coarse]
+
+    stated_z, stated_p = np.abs(gwas.z[rows]), gwas.log10_p[rows]
+    # A z that someone computed from the rounded numbers only looks precise.
+    stated_z[np.isclose(stated_z, np.abs(beta[rows] / se[rows]), rtol=1e-5)] = np.nan
+    # Unless it is a usual floor, the least p-value is simply the top hit's.
+    usual = (stated_p % 1 == 0) | (stated_p < -300) | (np.abs(stated_p - LOG10_EPSILON) < 0.01)
+    stated_p[usual & _is_floored(gwas.log10_p, log10_p)[rows]] = np.nan
+    z_of_p = z_of_log10_p(stated_p)
+    p_error = error_of_p(stated_p, z_of_p, logged="neg_log10_p" in gwas.sources)
+    for rival, rival_error in [(stated_z, rounding_error(stated_z)), (z_of_p, p_error)]:
+        better = (rival_error < error) & (np.abs(rival - size) <= error + rival_error)
+        better &= np.isfinite(rival)
+        size[better], error[better] = rival[better], rival_error[better]
+
+    changed = size != np.abs(z[rows])
+    rows, beta_is_finer = rows[changed], (beta_is_finer & (size > 0))[changed]
+    z[rows] = sign[rows] * size[changed]
+    log10_p[rows] = log10_p_of_z(z[rows])
+    se[rows] = np.where(beta_is_finer, beta[rows] / z[rows], se[rows])
+    beta[rows] = np.where(np.isnan(se[rows]), beta[rows], z[rows] * se[rows])
+
+
+def _is_floored(stated: np.ndarray, log10_p: np.ndarray) -> np.ndarray:
+    """Files floor their p-values, which is no disagreement."""
+    floor = np.fmin.reduce(stated)
+    return (stated <= max(floor, -300) if floor < -15 else False) & (log10_p < stated)
 
 
 def _refuse_opposite_signs(gwas: Reported, beta: np.ndarray) -> None:
@@ -159,10 +231,7 @@ def _overstated(
     """
     stated = gwas.log10_p
     gap = np.abs(stated - log10_p)
-    # Files floor their p-values, which is no disagreement.
-    floor = np.fmin.reduce(stated)
-    floored = (stated <= max(floor, -300) if floor < -15 else False) & (log10_p < stated)
-    rows = np.flatnonzero((gap > 0.2) & ~floored & np.isfinite(stated))
+    rows = np.flatnonzero((gap > 0.2) & ~_is_floored(stated, log10_p) & np.isfinite(stated))
     z_of_p = z_of_log10_p(stated[rows])
     excess = (np.abs(z[rows]) - z_of_p) / (Z_GAP + Z_GAP_SHARE * z_of_p)
     disagreeing, compared = rows[np.abs(excess) > 1], np.count_nonzero(np.isfinite(gap))

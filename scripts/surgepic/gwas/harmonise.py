@@ -11,11 +11,16 @@ from surgepic.ledger import Ledger
 
 
 def harmonise(
-    gwas: Reported, panel: Panel | None, *, n: float | None, ledger: Ledger
+    gwas: Reported,
+    panel: Panel | None,
+    *,
+    n: float | None,
+    ledger: Ledger,
+    min_imputation_r2: float = 0,
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """Every valid variant and, given a panel, those aligned to it."""
     path, column, case_fraction = gwas.path, gwas.frequency_column, gwas.case_fraction
-    sumstats = validate(gwas, n=n, ledger=ledger)
+    sumstats = validate(gwas, n=n, ledger=ledger, min_imputation_r2=min_imputation_r2)
     del gwas  # as large as the result
     require_sample_size(sumstats, path, has_panel=panel is not None)
     aligned = None

@@ -16,6 +16,8 @@ class Reported:
     # and alleles are categorical, and the two allele columns share their sorted categories.
     variants: pd.DataFrame
     tests: pd.Categorical | None  # PLINK's and REGENIE's TEST
+    flagged: np.ndarray  # as failed or unreliable, by the tool that wrote the file
+    info: np.ndarray  # imputation quality
     beta: np.ndarray
     odds_ratio: np.ndarray
     se: np.ndarray

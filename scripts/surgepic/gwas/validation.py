@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,12 @@ import pyarrow.compute as pc
 from surgepic.errors import InputError
 from surgepic.gwas.effects import derive_effects
 from surgepic.gwas.reported import Reported
+from surgepic.gwas.sample_sizes import sample_sizes
 from surgepic.gwas.variants import labels, site_keys
 from surgepic.ledger import Ledger
 
 ADDITIVE = "ADD"
+POORLY_IMPUTED = "an imputation quality under `min_imputation_r2`"
 MANY_INVALID = 0.05
 MOST_CONFLICTING = 0.5
 MOST_IMPOSSIBLE_FREQUENCIES = 0.01
@@ -22,27 +25,34 @@ MOST_IMPOSSIBLE_FREQUENCIES = 0.01
 log = logging.getLogger(__name__)
 
 
-def validate(gwas: Reported, *, n: float | None, ledger: Ledger) -> pd.DataFrame:
+def validate(
+    gwas: Reported, *, n: float | None, ledger: Ledger, min_imputation_r2: float = 0
+) -> pd.DataFrame:
     """The valid variants, sorted by position, whatever the order of the file.
 
     Columns: the variant columns, `minor_allele_frequency` (only where the file gives that
-    instead), `beta se z log10_p n`. The config's `n` stands in where the file has none.
+    instead), `beta se z log10_p n`. `n` is the config's.
     """
-    additive = _additive(gwas)
-    effects = derive_effects(gwas, additive)
+    unwanted = [
+        ("test", "a covariate's or a non-additive test", ~_additive(gwas)),
+        ("flag", "a flag of failure from the tool that tested them", gwas.flagged),
+        # Negative values are codes for missing.
+        ("imputation", POORLY_IMPUTED, (gwas.info >= 0) & (gwas.info < min_imputation_r2)),
+    ]
+    effects = derive_effects(gwas, ~np.any([fails for *_, fails in unwanted], axis=0))
     frequency = _possible_frequencies(gwas, gwas.frequency)
     columns = {
         **gwas.variants,
         "effect_allele_frequency": frequency,
         **vars(effects),
-        "n": _sample_sizes(gwas, n, ledger),
+        "n": sample_sizes(gwas, n, ledger),
     }
     if "minor_allele_frequency" in gwas.sources and np.isnan(frequency).all():
         columns["minor_allele_frequency"] = _possible_frequencies(gwas, gwas.minor_frequency)
     table = pd.DataFrame(columns, copy=False)
 
     kept = np.ones(len(table), dtype=bool)
-    for step, reason, fails in _filters(table, additive, gwas):
+    for step, reason, fails in chain(unwanted, _invalid(table, gwas)):
         removed = np.flatnonzero(kept & fails)
         ledger.record("variants", step, kept.sum(), len(removed), reason, labels(table, removed))
         if step != "test" and len(removed) > MANY_INVALID * kept.sum():
@@ -69,13 +79,10 @@ def _additive(gwas: Reported) -> np.ndarray:
     return (np.array(names) == (ADDITIVE if ADDITIVE in names else names[0]))[gwas.tests.codes]
 
 
-def _filters(
-    table: pd.DataFrame, additive: np.ndarray, gwas: Reported
-) -> Iterator[tuple[str, str, np.ndarray]]:
+def _invalid(table: pd.DataFrame, gwas: Reported) -> Iterator[tuple[str, str, np.ndarray]]:
     effect, other = table["effect_allele"].array, table["other_allele"].array
     unplaced = (table["chrom"].array == "") | (table["pos"].to_numpy() == 0)
     unplaced[unplaced] = table["variant_id"].array[unplaced] == ""
-    yield "test", "a covariate's or a non-additive test", ~additive
     yield "identity", "neither an ID nor a position", unplaced
     no_pair = (effect == "") | (effect.codes == other.codes)
     if gwas.sources.keys() & {"other_allele", "ref"}:
@@ -93,31 +100,6 @@ def _possible_frequencies(gwas: Reported, frequency: np.ndarray) -> np.ndarray:
             f"not a frequency. Divide percentages by 100, or add `columns: {{{role}: none}}`."
         )
     return np.where((frequency > 0) & (frequency < 1), frequency, np.nan)
-
-
-def _sample_sizes(gwas: Reported, configured: float | None, ledger: Ledger) -> np.ndarray:
-    known = (gwas.n > 0) & np.isfinite(gwas.n)
-    if known.any() and np.nanmax(gwas.n) < 1000:
-        _refuse_thousands(gwas.n[known], gwas.path)
-    if known.all() or not (configured or known.any()):
-        return np.where(known, gwas.n, np.nan)
-    size = configured or np.median(gwas.n[known])
-    source = "the config's `n`" if configured else "the median of the others"
-    log.warning(
-        "%s: %d variants have no sample size, so %s (%d) is used.",
-        *(gwas.path, (~known).sum(), source, size),
-    )
-    ledger.record("variants", "sample size", len(known), 0, f"where missing, {source} is used")
-    return np.where(known, gwas.n, size)
-
-
-def _refuse_thousands(n: np.ndarray, path: str) -> None:
-    decimals = [np.isclose(n, n.round(places), rtol=0).all() for places in (2, 3)]
-    if decimals == [False, True]:
-        raise InputError(
-            f"{path}: the point in the sample size {n.max():.3f} may mark thousands. Write whole "
-            "numbers, or add `columns: {n: none}` and `n` to the trait."
-        )
 
 
 def _distinct(table: pd.DataFrame, rows: np.ndarray, path: str, ledger: Ledger) -> np.ndarray:

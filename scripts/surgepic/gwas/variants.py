@@ -1,13 +1,17 @@
 """Keys and names for the rows of any table with the variant columns."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from surgepic.ledger import MOST_EXAMPLES
 
 POSITION_BITS = 32
-# Used only where a name is not found as written, since some species have a chromosome 23.
-SYNONYMS = {"23": "X", "X": "23"}
+# PLINK's codes for the human X and its pseudo-autosomal regions, tried in order where a name is not
+# found as written.
+SYNONYMS = {"23": ["X"], "25": ["X", "23"], "X": ["23", "25"]}
+LAST_HUMAN_CODE = 26
 
 
 def chromosomes_of(variants: pd.DataFrame) -> pd.Index:
@@ -16,11 +20,31 @@ def chromosomes_of(variants: pd.DataFrame) -> pd.Index:
     return pd.Index(sorted(names, key=lambda name: (len(name), name)), dtype=object)
 
 
+def chromosomes_in_words(names: Iterable[str]) -> str:
+    """As in "chromosome 4" and "chromosomes 1, 2, 10"."""
+    ordered = sorted(names, key=lambda name: (len(name), name))
+    return f"chromosome{'s' * (len(ordered) > 1)} {', '.join(ordered)}"
+
+
 def codes_in(column: pd.Series, names: pd.Index) -> np.ndarray:
     """Each chromosome's place among the names, or -1."""
     values = pd.Categorical(column)
-    spelt = [name if name in names else SYNONYMS.get(name, name) for name in values.categories]
+    synonyms = _synonyms(set(values.categories), set(names))
+    spelt = [
+        next((one for one in [name, *synonyms.get(name, [])] if one in names), name)
+        for name in values.categories
+    ]
     return names.get_indexer(spelt).astype(np.int32)[values.codes]
+
+
+def _synonyms(*sides: set[str]) -> dict[str, list[str]]:
+    """Those that hold, given that many species have a real chromosome 23 and 25."""
+    names = set.union(*sides)
+    beyond = any(name.isdigit() and int(name) > LAST_HUMAN_CODE for name in names)
+    if beyond or any(side >= {"23", "24", "25", "X"} for side in sides):
+        return {}
+    # A species without an X may number its chromosomes up to 25.
+    return SYNONYMS | {"25": ["X"]} if "24" in names else SYNONYMS
 
 
 def is_placed(variants: pd.DataFrame) -> np.ndarray:

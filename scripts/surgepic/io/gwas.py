@@ -8,16 +8,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from surgepic.chromosomes import chromosome_name
 from surgepic.errors import InputError
 from surgepic.gwas.reported import Reported
-from surgepic.io.gwas_columns import TEXT_ROLES, choose_columns
+from surgepic.io.gwas_columns import TEXT_ROLES, choose_columns, is_id_column
+from surgepic.io.gwas_quality import flagged, imputation_quality
 from surgepic.io.gwas_vcf import is_vcf, read_gwas_vcf
 from surgepic.io.tables import read_arrow, read_layout
 from surgepic.io.values import MISSING, parse_numbers
 
-LOCUS = r"^(?i:chr)?(?P<chrom>\d{1,2}|X|Y|MT)[:_](?P<pos>\d{1,10})(?:[:_]|$)"
+LOCUS = r"^(?i:chr)?(?P<chrom>\d{1,2}|XY|X|Y|MT|PAR[12])[:_](?P<pos>\d{1,10})(?:[:_]|$)"
+ALLELES_IN_ID = r"^[^:_]+[:_]\d+[:_](?P<ref>[^:_/]+)[:_/](?P<alt>[^:_/]+)(?:_b3[78])?$"
 LAST_POSITION = 2**32 - 1
 SMALLEST_P = 1e-300
 
@@ -33,7 +36,7 @@ def read_gwas(
         sources = choose_columns(table.column_names, columns or {}, path)
     else:
         sources = choose_columns(layout.columns, columns or {}, path)
-        numeric = [name for role, name in sources.items() if role not in TEXT_ROLES]
+        numeric = [name for role, name in sources.items() if role not in {*TEXT_ROLES, "info"}]
         wanted = list(dict.fromkeys(sources.values()))
         table = read_arrow(path, columns=wanted, numeric=numeric, rows=rows, layout=layout)
     if not len(table):
@@ -42,29 +45,41 @@ def read_gwas(
     numbers = {
         role: _numbers(table[name], f"{path}, column {name}")
         for role, name in sources.items()
-        if role not in TEXT_ROLES
+        if role not in {*TEXT_ROLES, "info"}
     }
+    blank, info = np.broadcast_to(np.nan, len(table)), None
+    if name := sources.get("info"):
+        named = "info" in (columns or {})
+        info = imputation_quality(table[name], f"{path}, column {name}", named=named)
+        if info is None:
+            del sources["info"]
     del table
-    blank = np.broadcast_to(np.nan, len(text["effect_allele"]))
-    cases, controls = _stated_people(" ".join([*layout.preamble, *layout.columns]))
+    if is_id_column(sources.get("other_allele", "")):
+        text |= _alleles_in_ids(
+            text, has_effect=sources["effect_allele"] != sources["other_allele"]
+        )
+    n, case_fraction = _people(numbers, " ".join([*layout.preamble, *layout.columns]), len(blank))
+    variants = _variants(text, numbers.pop("pos", blank), f"{path}, column {sources.get('pos')}")
     return Reported(
         path=path,
         sources=sources,
-        variants=_variants(text, numbers.pop("pos", blank), f"{path}, column {sources.get('pos')}"),
+        variants=variants,
         tests=pd.Categorical(text["test"].dictionary_encode().to_pandas())
         if "test" in text
         else None,
+        flagged=flagged(text["flag"], sources["flag"], is_vcf=is_vcf(layout))
+        if "flag" in text
+        else np.broadcast_to(False, blank.shape),
+        info=blank if info is None else info,
         beta=numbers.get("beta", blank),
         odds_ratio=numbers.get("odds_ratio", blank),
         se=numbers.get("se", blank),
         z=numbers.get("z", blank),
         log10_p=_log10_p(numbers, blank, path, sources),
-        frequency=_frequency(numbers, blank),
+        frequency=_frequency(numbers, text, blank),
         minor_frequency=numbers.get("minor_allele_frequency", blank),
-        n=_sample_size(numbers, np.broadcast_to(cases + controls or np.nan, blank.shape)),
-        case_fraction=_case_fraction(
-            numbers.get("n_cases", cases), numbers.get("n_controls", controls)
-        ),
+        n=n,
+        case_fraction=case_fraction,
     )
 
 
@@ -74,13 +89,24 @@ def _numbers(column: pa.ChunkedArray, where: str) -> np.ndarray:
     return parse_numbers(column.fill_null(""), where)
 
 
+def _alleles_in_ids(
+    text: dict[str, pa.ChunkedArray], *, has_effect: bool
+) -> dict[str, pa.ChunkedArray]:
+    """The roles that IDs such as 2:1234:REF:ALT fill. Without a column of its own, ALT counts."""
+    parts = pc.extract_regex(text["other_allele"], ALLELES_IN_ID)
+    ref, alt = (pc.struct_field(parts, name).fill_null("") for name in ("ref", "alt"))
+    effect = text["effect_allele"] if has_effect else alt
+    return {"effect_allele": effect, "ref": ref, "alt": alt, "locus": text["other_allele"]}
+
+
 def _variants(text: dict[str, pa.ChunkedArray], pos: np.ndarray, where: str) -> pd.DataFrame:
     blank = pa.chunked_array([pa.repeat("", len(pos))])
     ids = text.get("variant_id", blank)
     unnamed = pc.is_in(ids, pa.array(list(MISSING)))
     if pc.any(unnamed).as_py():
         ids = pc.if_else(unnamed, "", ids)
-    chrom, pos = _loci(_chromosomes(text.get("chrom", blank)), _positions(pos, where), ids)
+    chrom = _chromosomes(text.get("chrom", blank))
+    chrom, pos = _loci(chrom, _positions(pos, where), text.get("locus", ids))
     effect = text["effect_allele"]
     other = text.get("other_allele", blank)
     if "ref" in text:
@@ -133,7 +159,7 @@ def _loci(
         return chrom, pos
     named = _chromosomes(pc.struct_field(parts, "chrom"))
     names = sorted({*chrom.categories, *named.categories}, key=lambda name: (len(name), name))
-    chrom, named = chrom.set_categories(names), named.set_categories(names)
+    chrom, named = chrom.set_categories(names).copy(), named.set_categories(names)
     unknown = chrom[rows] == ""
     chrom[rows[unknown]] = named[unknown]
     in_id = pc.struct_field(parts, "pos").cast(pa.int64()).to_numpy()
@@ -184,31 +210,50 @@ def _log10_p(
     return log10_p
 
 
-def _frequency(numbers: dict[str, np.ndarray], blank: np.ndarray) -> np.ndarray:
-    if "other_allele_frequency" in numbers and "effect_allele_frequency" not in numbers:
+def _frequency(
+    numbers: dict[str, np.ndarray], text: dict[str, pa.ChunkedArray], blank: np.ndarray
+) -> np.ndarray:
+    if "effect_allele_frequency" in numbers:
+        return numbers["effect_allele_frequency"]
+    if "other_allele_frequency" in numbers:
         return 1 - numbers["other_allele_frequency"]
-    return numbers.get("effect_allele_frequency", blank)
+    if "minor_allele_frequency" not in numbers or "minor_allele" not in text:
+        return blank
+    minor, effect = (pc.ascii_upper(text[role]) for role in ("minor_allele", "effect_allele"))
+    given = numbers["minor_allele_frequency"]
+    given = np.where(pc.is_in(minor, pa.array(MISSING)).to_numpy(), np.nan, given)
+    return np.where(pc.equal(minor, effect).to_numpy(), given, 1 - given)
 
 
-def _sample_size(numbers: dict[str, np.ndarray], stated: np.ndarray) -> np.ndarray:
-    choices = [numbers.get("n"), stated, numbers.get("n_effective")]
-    if "n_cases" in numbers and "n_controls" in numbers:
-        choices.insert(1, numbers["n_cases"] + numbers["n_controls"])
-    return next((n for n in choices if n is not None and (n > 0).any()), stated)
-
-
-def _stated_people(header: str) -> tuple[float, float]:
-    """Cases and controls, or 0, from PGC's FRQ_A_40675 or GWAS-VCF's TotalCases=40675."""
-    cases, controls = (
-        re.search(rf"(?:\bFRQ_{letter}_|[<,]Total{word}=)(\d+)", header, flags=re.IGNORECASE)
-        for letter, word in [("A", "Cases"), ("U", "Controls")]
+def _people(numbers: dict[str, np.ndarray], header: str, rows: int) -> tuple[np.ndarray, float]:
+    """Each row's sample size, and the study's share of cases."""
+    total, cases, controls = (
+        _stated(header, label)
+        for label in (
+            "[<,]TotalSamples=",
+            r"\bFRQ_A_|[<,]TotalCases=",
+            r"\bFRQ_U_|[<,]TotalControls=",
+        )
     )
-    return float(cases[1]) if cases else 0, float(controls[1]) if controls else 0
+    # OpenGWAS counts the people of a quantitative trait as controls.
+    stated = total or (cases + controls if controls else np.nan)
+    counts = [numbers.get(role, np.nan) for role in ("n_cases", "n_controls")]
+    choices = [numbers.get("n", np.nan), sum(counts), stated]
+    n = next((n for n in choices if np.any(n > 0)), np.nan)
+    cases = _typical(counts[0]) or cases
+    if cases:
+        controls = _typical(counts[1]) or controls or _typical(n - np.asarray(cases))
+    if not np.any(n > 0):
+        n = numbers.get("n_effective", np.nan)
+    return np.broadcast_to(n, rows), cases / (cases + controls) if cases and controls else np.nan
 
 
-def _case_fraction(cases: np.ndarray | float, controls: np.ndarray | float) -> float:
-    known = [np.asarray(count)[np.asarray(count) > 0] for count in (cases, controls)]
-    if not all(map(len, known)):
-        return np.nan
-    cases, controls = (float(np.median(counts)) for counts in known)
-    return cases / (cases + controls)
+def _stated(header: str, label: str) -> float:
+    """A count of people, or 0, as in PGC's FRQ_A_40675 or GWAS-VCF's TotalCases=40675."""
+    found = re.search(rf"(?:{label})(\d+)", header, flags=re.IGNORECASE)
+    return float(found[1]) if found else 0
+
+
+def _typical(counts: ArrayLike) -> float:
+    known = np.asarray(counts)[np.asarray(counts) > 0]
+    return float(np.median(known)) if len(known) else 0

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from surgepic.cohort import gene_status
+from surgepic.epic import gene_table
+from surgepic.epic.coverage import gaps_in_scores, gaps_in_variants
 from surgepic.plan.settings import Settings
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.run import Run
@@ -14,6 +17,11 @@ from surgepic.surge.selection import WEAK_AGREEMENT
 # An annotation that explains less of a context than this does not name it.
 TELLING_R2 = 0.1
 MIDDLE = 0.5  # SDs from the mean of a context
+# Genes that the config or the annotation put out of scope. They say nothing of why a test failed.
+OUT_OF_SCOPE = [
+    *(gene_status.UNLISTED, "not in the gene annotation", "matches several annotated genes"),
+    *(gene_table.UNLISTED, gene_table.NOT_AUTOSOMAL, gene_table.IN_MHC),
+]
 Findings = dict[str, list[str]]
 
 
@@ -118,15 +126,21 @@ def _trait(run: Run, name: str) -> Iterator[str]:
     if not run.has_gene_tests(name):
         yield "It has no LD panel, so it is used for colocalisation only."
         return
-    genes = run.tested(f"traits/{name}/genes.tsv")
+    settings, path = run.settings["traits"][name], f"traits/{name}/genes.tsv"
+    genes = run.tested(path)
     if genes.empty:
-        yield _untested(run, f"traits/{name}/genes.tsv", "No gene could be tested")
+        yield _untested(run.table(path), "No gene could be tested")
         return
     associated = genes[genes["p_bonferroni"] < SIGNIFICANCE]
     yield (
         f"Of {counted(len(genes), 'tested gene')}, the trait is associated with "
         f"{_genes(associated)} after Bonferroni correction."
     )
+    gaps = gaps_in_variants(run.table(path))
+    if settings["gene_scores"]:
+        gaps = gaps_in_scores(run.table(path), annotated=bool(settings["genes"]))
+    for gap in gaps:
+        yield f"Take care: {gap}."
     for atlas in run.settings["atlases"]:
         yield _enrichment(run, f"traits/{name}/enrichment/{atlas}", atlas)
 
@@ -134,7 +148,8 @@ def _trait(run: Run, name: str) -> Iterator[str]:
 def _enrichment(run: Run, stem: str, atlas: str) -> str:
     tested = run.tested(f"{stem}.tsv")
     if tested.empty:
-        return _untested(run, f"{stem}.tsv", f"No cell type of the atlas {atlas} could be tested")
+        sentence = f"No cell type of the atlas {atlas} could be tested"
+        return _untested(run.table(f"{stem}.tsv"), sentence)
     enriched = tested[tested["p_bonferroni"] < SIGNIFICANCE]
     lead = f"{tested['cell_type'].iloc[0]} (p = {p_value(tested['log10_p'].iloc[0])})"
     if enriched.empty:
@@ -161,7 +176,10 @@ def _link(run: Run, cohort: str, trait: str) -> Iterator[str]:
         return
     coloc = run.tested(f"{folder}/coloc.tsv")
     if coloc.empty:
-        yield _untested(run, f"{folder}/coloc.tsv", "No gene could be tested for colocalisation")
+        rows = run.table(f"{folder}/coloc.tsv").drop_duplicates(["gene_id", "status"])
+        scanned = rows["gene_id"].isin(run.tested(f"cohorts/{cohort}/eqtl/genes.tsv")["gene_id"])
+        rows = rows[scanned] if scanned.any() else rows
+        yield _untested(rows, "No gene could be tested for colocalisation")
     for kind, label in [("standard", "standard"), ("surge", "interaction"), ("pc", "PC")]:
         if len(rows := coloc[coloc["kind"] == kind]):
             genes = rows[rows["colocalised"].eq(True)].drop_duplicates("gene_id")
@@ -177,7 +195,7 @@ def _bridge(run: Run, path: str) -> Iterator[str]:
     if run.table(path).empty:
         yield "There is no context along which the trait could be tested."
     elif bridge.empty:
-        yield _untested(run, path, "The trait could not be tested along the contexts")
+        yield _untested(run.table(path), "The trait could not be tested along the contexts")
     elif peaks.empty:
         yield "The trait's genes are not enriched at any part of a context."
     for peak in peaks.itertuples():
@@ -189,8 +207,9 @@ def _bridge(run: Run, path: str) -> Iterator[str]:
         )
 
 
-def _untested(run: Run, path: str, sentence: str) -> str:
-    reasons = run.table(path)["status"].mode()
+def _untested(rows: pd.DataFrame, sentence: str) -> str:
+    candidates = ~rows["status"].isin(OUT_OF_SCOPE)
+    reasons = (rows[candidates] if candidates.any() else rows)["status"].mode()
     return f"{sentence}. The commonest reason: {reasons[0]}." if len(reasons) else f"{sentence}."
 
 
