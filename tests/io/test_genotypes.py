@@ -329,7 +329,7 @@ def test_a_companion_without_read_permission_is_named(tmp_path, monkeypatch):
     path = write_genotypes(tmp_path, "pgen", *random_study(6))
     # File modes would not bind a test that runs as root.
     monkeypatch.setattr(os, "access", lambda file, _: not str(file).endswith(".pvar"))
-    with pytest.raises(InputError, match=r"study\.pvar: you have no permission"):
+    with pytest.raises(InputError, match=r"study\.pvar.*permission"):
         open_genotypes(path)
 
 

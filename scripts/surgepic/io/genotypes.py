@@ -1,7 +1,6 @@
 """The one reader of genotypes: VCF, BCF, PLINK 1, PLINK 2 and BGEN."""
 
 import logging
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,8 +39,6 @@ def open_genotypes(path: FilePath) -> GenotypeSource:
     others = companions(str(path))
     for file in [path, *others]:
         require_file(file)
-        if not os.access(file, os.R_OK):
-            raise InputError(f"{file}: you have no permission to read it. Ask its owner for it.")
     readers = {".bed": PlinkSource, ".pgen": PlinkSource, ".bgen": BgenSource}
     source: GenotypeSource = readers.get(Path(path).suffix, VcfSource)(path, *others)
     require_unique(source.people, "IDs of people", path)
