@@ -40,6 +40,7 @@ rule atlas_from_counts:
         expression=atlas.file("expression"),
         matrix_files=lambda w: matrix_files(atlas.of(w)["expression"]),
         samples=atlas.file("samples"),
+        genes=atlas.file("genes"),
         # Only RPKM needs them.
         lengths=lambda w: (
             atlas.of(w)["genes"]

@@ -12,6 +12,7 @@ from surgepic.atlas.from_counts import (
     sum_by_type,
 )
 from surgepic.atlas.lengths import gene_kilobases
+from surgepic.atlas.mitochondria import mitochondrial_genes
 from surgepic.io.atlases import write_atlas
 from surgepic.io.counts import open_counts
 from surgepic.io.genes import read_gene_lengths, read_genes
@@ -29,14 +30,17 @@ with job(snakemake.log[0], snakemake.threads):
     counts = open_counts(
         files.expression, layer=params.layer, samples=files.samples, text=[params.cell_type]
     )
-    counts.record_unshared_genes(ledger)
+    counts.record_unused_genes(ledger)
     genes, where = counts.genes, counts.where
+    annotation = read_genes(files.genes) if files.genes else None
+    most = params.cell_filters["max_mitochondrial"]
+    mitochondrial = mitochondrial_genes(genes, annotation, max_mitochondrial=most, where=where)
     kilobases = np.ones(len(genes))
     if path := files.lengths:
-        kilobases = gene_kilobases(genes, read_genes(path), read_gene_lengths(path), path)
+        kilobases = gene_kilobases(genes, annotation, read_gene_lengths(path), path)
 
     cells = counts.cells[["cell_id"]].assign(cell_type=counts.labels(params.cell_type, "cell_type"))
-    cells = cells.join(cell_quality(counts.pieces(), len(cells), genes))
+    cells = cells.join(cell_quality(counts.pieces(), len(cells), mitochondrial))
     cells = good_cells(cells, **params.cell_filters, ledger=ledger, where=where)
     sample = sample_cells(cells[["cell_id", "cell_type"]], rng)
     sums = sum_by_type(counts.pieces(), cells, sample.index, len(genes))
@@ -48,7 +52,8 @@ with job(snakemake.log[0], snakemake.threads):
     x, y = embed(sums.sample[:, chosen], rng).T
 
     write_atlas(atlas, output)
-    sizes = {"n_cells": sums.logged.cells[:, 0], "n_counts": sums.counts.sum(axis=1).astype(int)}
+    totals = pd.to_numeric(sums.counts.sum(axis=1), downcast="integer")  # if they are whole
+    sizes = {"n_cells": sums.logged.cells[:, 0], "n_counts": totals}
     write_tsv(pd.DataFrame({"cell_type": cell_types, **sizes}), output.cell_types)
     write_tsv(sample.assign(x=x, y=y), output.embedding)
     write_parquet(ledger.table(), output.ledger)

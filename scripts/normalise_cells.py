@@ -23,7 +23,7 @@ with job(snakemake.log[0], snakemake.threads):
     )
     where, annotation = counts.where, read_genes(files.genes)
     genes = place_counted_genes(
-        counts.genes, counts.unshared_genes, annotation, params.chromosomes, ledger, where
+        counts.genes, counts.unused_genes, annotation, params.chromosomes, ledger, where
     )
     stored = store_cells(
         counts,

@@ -15,11 +15,12 @@ from surgepic.atlas.from_counts import (
     sum_by_type,
 )
 from surgepic.atlas.lengths import gene_kilobases
+from surgepic.atlas.mitochondria import mitochondrial_genes
 from surgepic.cells.moments import divide_cells
 from surgepic.errors import InputError
 from surgepic.io.counts import open_counts
 from surgepic.ledger import Ledger
-from tests.support.cells import STORAGES, saved, shuffled, small_cells
+from tests.support.cells import STORAGES, saved, shuffled, small_cells, without_soup
 from tests.support.needs import shared
 
 TYPES = ["T/NK", "célula B", "t/nk"]
@@ -37,12 +38,13 @@ def build(data, folder, **options):
     return build_from(saved(shuffled(data), folder / "a.h5ad"), **options)
 
 
-def build_from(path, kilobases=1.0, pooled_counts=True, min_genes=10, piece=900):
+def build_from(path, kilobases=1.0, pooled_counts=True, min_genes=10, piece=900, annotation=None):
     counts = open_counts([path])
     genes, noted = counts.genes, {"ledger": Ledger(), "where": "a.h5ad"}
     kilobases = np.broadcast_to(kilobases, len(genes))
     cells = counts.cells[["cell_id", "cell_type"]]
-    cells = cells.join(cell_quality(counts.pieces(piece), len(cells), genes))
+    mitochondrial = mitochondrial_genes(genes, annotation, max_mitochondrial=0.2, where="a.h5ad")
+    cells = cells.join(cell_quality(counts.pieces(piece), len(cells), mitochondrial))
     cells = good_cells(cells, min_genes_per_cell=min_genes, max_mitochondrial=0.2, **noted)
     sample = sample_cells(cells, np.random.default_rng(0))
     sums = sum_by_type(counts.pieces(piece), cells, sample.index, len(genes))
@@ -89,6 +91,11 @@ def test_profiles_and_t_statistics_equal_their_definitions(data, tmp_path, stora
     assert_equals_definitions(data, saved(shuffled(data, storage), tmp_path / "a.h5ad"), 900)
 
 
+def test_fractional_counts_are_used_unrounded(data, tmp_path):
+    data.X = without_soup(data.X.toarray())
+    assert_equals_definitions(data, saved(shuffled(data, "csc"), tmp_path / "a.h5ad"), 900)
+
+
 def test_real_cells_with_genes_in_the_genomes_order():
     path = shared("data/cells/kang2018_8donors.h5ad")
     assert_equals_definitions(read_h5ad(path), path, 2**21)
@@ -116,6 +123,26 @@ def test_bad_and_unlabelled_cells_are_counted_and_change_nothing(data, tmp_path)
         "seen in too few cells (min_cells_per_gene)": 1,
     }
     pd.testing.assert_frame_equal(atlas.profiles, build(data[5:], tmp_path).profiles)
+
+
+def test_mitochondrial_genes_are_known_by_name_or_from_the_annotation(caplog):
+    ids = ["ENSG1", "ENSG2.3", "mt-Co1", "GRCh38_MT-ND1", "MTOR", "TRMT-AS1", "ENSG3"]
+    genes = pd.DataFrame({"gene_id": ids, "symbol": ""})
+    annotation = pd.DataFrame(
+        [["ENSG3", "MT2A", "16"], ["ENSG2", "MT-CO2", "NC_012920.1"], ["ENSG1", "COX1", "MT"]],
+        columns=["gene_id", "symbol", "chrom"],
+    )
+
+    def found(genes, annotation, most=0.2):
+        mask = mitochondrial_genes(genes, annotation, max_mitochondrial=most, where="a.h5ad")
+        return genes["gene_id"][mask].tolist()
+
+    assert found(genes, annotation) == ids[:4]
+    assert found(genes, None) == ids[2:4]
+    assert found(genes[:2], None, most=1) == []
+    assert not caplog.text
+    assert found(genes[:2], None) == []
+    assert "no cell is removed for mitochondrial counts" in caplog.text
 
 
 def test_a_type_of_one_cell_is_kept_with_a_warning(data, tmp_path, caplog):

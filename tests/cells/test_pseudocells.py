@@ -1,14 +1,24 @@
+from errno import ENOSPC
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 
 from surgepic.cells import size_factors
 from surgepic.cells.annotations import summarise
 from surgepic.cells.filters import SMALL_DONOR
-from surgepic.cells.normalise import NOT_VARIABLE, TOO_RARE
+from surgepic.cells.normalise import NOT_VARIABLE, REPEATED, TOO_RARE
 from surgepic.errors import InputError
-from tests.support.cells import run_pseudocells, saved, small_cells, write_10x_folder
+from tests.support.cells import (
+    STORAGES,
+    run_pseudocells,
+    saved,
+    shuffled,
+    small_cells,
+    without_soup,
+    write_10x_folder,
+)
 
 SETTINGS = {"min_cells_per_donor": 10, "resolution": 2, "batch": "pool", "expression_pcs": 3}
 
@@ -37,7 +47,7 @@ def test_pseudocells_are_of_one_donor_and_follow_the_planted_types(data, run):
     samples = found.cohort.samples.set_index("sample_id")
     assert (cells["donor"].nunique() == 1).all()
     assert cells["cell_type"].value_counts().groupby("sample_id").max().sum() > 0.98 * data.n_obs
-    assert samples["donor_id"].equals(cells["donor"].first().astype(object))
+    assert samples["donor_id"].to_dict() == cells["donor"].first().to_dict()
     assert samples["n_cells"].equals(cells.size())
     assert samples["n_cells"].mean() > 3
 
@@ -46,16 +56,41 @@ def test_order_storage_and_blocks_leave_no_trace(data, run, tmp_path, monkeypatc
     monkeypatch.setattr(size_factors, "LARGEST_RING", 130)
     monkeypatch.setattr("surgepic.io.counts.PIECE_VALUES", 4000)
     expected = run(data, donor_blocks=1)
-    rng = np.random.default_rng(0)
-    shuffled = data[rng.permutation(data.n_obs)][:, rng.permutation(data.n_vars)].copy()
-    assert_same(run(shuffled, donor_blocks=9), expected)
-    shuffled.X = sparse.csc_matrix(shuffled.X)
-    assert_same(run(shuffled), expected)
+    assert_same(run(shuffled(data), donor_blocks=9), expected)
+    for storage in STORAGES:
+        assert_same(run(shuffled(data, storage)), expected)
 
-    parts = [write_10x_folder(shuffled[k::2], tmp_path / f"lane{k}") for k in (1, 0)]
+    parts = [write_10x_folder(shuffled(data)[k::2], tmp_path / f"lane{k}") for k in (1, 0)]
     data.obs.to_csv(tmp_path / "cells.csv")
     from_10x = run_pseudocells(parts, tmp_path, samples=tmp_path / "cells.csv", **SETTINGS)
     assert_same(from_10x, expected)
+
+
+@pytest.mark.parametrize("storage", ["csr", "csc"])
+def test_fractional_counts_are_used_unrounded(data, run, storage, monkeypatch):
+    monkeypatch.setattr("surgepic.io.counts.PIECE_VALUES", 4000)
+    monkeypatch.setattr(size_factors, "POOL_SIZES", [])  # which leaves library sizes
+    data.X = counts = without_soup(data.X.toarray())
+    found = run(shuffled(data, storage)).normalisation
+    factors = counts.sum(axis=1) / counts.sum(axis=1).mean()
+    np.testing.assert_allclose(found.size_factors, factors, rtol=1e-6)
+    means = np.log2(1 + counts / factors[:, None]).mean(axis=0)
+    np.testing.assert_allclose(found.mean_expression, means, rtol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:.*names are not unique")
+def test_a_repeated_gene_keeps_its_reason(data, run):
+    data.var_names = ["G001", *data.var_names[1:]]
+    found = run(data)
+    assert found.removed["genes", REPEATED] == 1
+    assert_same(found, run(data[:, 2:]))
+
+
+def test_a_full_disk_is_not_blamed_on_the_input(data, run, monkeypatch):
+    full = Mock(side_effect=OSError(ENOSPC, "No space left on device"))
+    monkeypatch.setattr("surgepic.io.cell_store.pickle.dump", full)
+    with pytest.raises(OSError, match=r"cannot be written to .*donors: No space left"):
+        run(data)
 
 
 def test_keep_equals_giving_only_those_cells(data, run):

@@ -1,5 +1,7 @@
 import gzip
+from errno import EACCES, EAGAIN
 from pathlib import Path
+from unittest.mock import Mock
 
 import h5py
 import numpy as np
@@ -8,9 +10,18 @@ import pytest
 from anndata import concat
 from scipy import io, sparse
 
+from surgepic.cells.normalise import REPEATED
 from surgepic.errors import InputError
 from surgepic.io.counts import open_counts
-from tests.support.cells import saved, small_cells, whole_matrix, write_10x_folder
+from surgepic.plan.settings import resolve
+from tests.support.cells import (
+    STORAGES,
+    saved,
+    shuffled,
+    small_cells,
+    whole_matrix,
+    write_10x_folder,
+)
 from tests.support.needs import shared
 
 
@@ -57,13 +68,13 @@ def test_every_place_and_storage_of_an_h5ad(data, tmp_path, storage, layer):
     np.testing.assert_array_equal(whole_matrix(counts, size=200), expected)
 
 
-@pytest.mark.parametrize("value", [0.5, -1, np.nan, np.inf])
+@pytest.mark.parametrize("value", [-0.5, -1, np.nan, np.inf, 2**31])
 def test_values_that_are_not_counts_are_refused_with_the_layers(data, tmp_path, value):
     data.layers["umis"] = data.X.copy()
     data.X = data.X.toarray()
     data.X[-1, 7] = value
     counts = open_counts([saved(data, tmp_path / "a.h5ad")])
-    with pytest.raises(InputError, match=r"a\.h5ad.*cell00039, gene G007.*not a count.*X, umis"):
+    with pytest.raises(InputError, match=r"a\.h5ad.*cell00039, gene G007.*not a count.*has: umis"):
         whole_matrix(counts)
     with pytest.raises(InputError, match="not a count"):
         counts.peek()
@@ -85,7 +96,7 @@ def test_several_files_are_joined_on_their_shared_genes(data, tmp_path):
         write_10x_folder(data[25:, :1:-1], tmp_path / "b"),
     ]
     counts = open_counts(paths)
-    assert counts.unshared_genes["gene_id"].tolist() == ["G000", "G001"]
+    assert counts.unused_genes["gene_id"].tolist() == ["G000", "G001"]
     assert counts.cells["cell_id"].tolist() == data.obs_names.tolist()
     assert counts.cells["file"].tolist() == ["a"] * 25 + ["b"] * 15
     np.testing.assert_array_equal(whole_matrix(counts, size=100), data.X.toarray()[:, 2:])
@@ -121,11 +132,78 @@ def test_labels_are_text_and_blanks_are_missing(data, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*names are not unique")
-def test_duplicate_ids_are_refused(data, tmp_path):
-    with pytest.raises(InputError, match="duplicate cell IDs: cell00000"):
-        open_counts([saved(concat([data, data[:1]]), tmp_path / "a.h5ad")])
-    with pytest.raises(InputError, match="duplicate gene IDs: G000"):
-        open_counts([saved(concat([data, data[:, :1]], axis=1), tmp_path / "b.h5ad")])
+def test_a_repeated_barcode_is_another_cell_unless_a_table_names_it(data, tmp_path, caplog):
+    path = saved(concat([data, data[:1]]), tmp_path / "a.h5ad")
+    assert open_counts([path]).cells["cell_id"].tolist() == [*data.obs_names, "cell00000#2"]
+    assert "duplicate cell IDs: cell00000" in caplog.text
+    data.obs.to_csv(tmp_path / "cells.csv")
+    with pytest.raises(InputError, match=r"duplicate cell IDs: cell00000.*cells\.csv cannot tell"):
+        open_counts([path], samples=tmp_path / "cells.csv")
+
+
+@pytest.mark.filterwarnings("ignore:.*names are not unique")
+def test_genes_that_share_an_id_are_left_out(data, tmp_path, caplog):
+    data.var_names = ["G001", *data.var_names[1:]]
+    counts = open_counts([saved(shuffled(data), tmp_path / "a.h5ad")])
+    assert counts.unused_genes[["gene_id", "reason"]].to_numpy().tolist() == [["G001", REPEATED]]
+    assert "left out: G001" in caplog.text
+    expected = data[counts.cells["cell_id"].to_numpy(), 2:].X.toarray()
+    np.testing.assert_array_equal(whole_matrix(counts), expected)
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+def test_pieces_are_sorted_and_hold_no_zeros_or_repeats(data, tmp_path, storage):
+    counts = open_counts([saved(shuffled(data, storage), tmp_path / "a.h5ad")])
+    for _, piece in counts.pieces(300):
+        rows, columns = piece.tocoo().coords
+        assert (np.diff(rows * data.n_vars + columns) > 0).all()
+        assert piece.data.all()
+
+
+def test_the_column_that_names_the_cells_need_not_be_first(data, tmp_path):
+    path, table = saved(data, tmp_path / "a.h5ad"), tmp_path / "pool.best"
+    rows = data.obs[::-1].reset_index(names="BARCODE").rename(columns={"donor": "BEST"})
+    rows.insert(0, "DROPLET", "SNG")
+    rows.assign(copy=rows["BARCODE"]).to_csv(table, sep="\t", index=False)
+    cells = open_counts([path], samples=table).cells
+    assert cells["BEST"].tolist() == data.obs["donor"].tolist()
+
+    rows.assign(neighbour=data.obs_names).to_csv(table, sep="\t", index=False)
+    with pytest.raises(InputError, match="BARCODE, neighbour all name cells"):
+        open_counts([path], samples=table)
+    data.obs_names = [str(number) for number in range(data.n_obs)]
+    rows.assign(rank=range(data.n_obs)).to_csv(table, sep="\t", index=False)
+    with pytest.raises(InputError, match="no other column"):
+        open_counts([saved(data, path)], samples=table)
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "cause"),
+    [
+        ("a.h5mu", "mod", "MuData"),
+        ("a.h5ad", "mod", "MuData"),
+        ("a.loom", "matrix", "loom"),
+        ("a.h5", "row_attrs", "loom"),
+        ("a.h5Seurat", "assays", "h5Seurat"),
+        ("a.RDS", "x", "R object"),
+        ("a.h5ad.gz", "x", "gunzip"),
+    ],
+)
+def test_other_formats_are_named(tmp_path, name, group, cause):
+    with h5py.File(tmp_path / name, "w") as file:
+        file.create_group("obs")
+        file.create_group(group)
+    atlas = {"expression": str(tmp_path / name), "cell_type": "type"}
+    assert resolve({"atlases": {"a": atlas}})["atlases"]["a"]["from_counts"]
+    with pytest.raises(InputError, match=f" is .*{cause}"):
+        open_counts([tmp_path / name])
+
+
+@pytest.mark.parametrize(("number", "cause"), [(EACCES, "permission"), (EAGAIN, "locked")])
+def test_a_file_that_cannot_be_opened_is_not_called_damaged(monkeypatch, number, cause):
+    monkeypatch.setattr(h5py, "File", Mock(side_effect=OSError(number, "Unable to open file")))
+    with pytest.raises(InputError, match=rf"^a\.h5ad .*{cause}"):
+        open_counts(["a.h5ad"])
 
 
 def test_one_file_given_twice_is_refused(data, tmp_path):

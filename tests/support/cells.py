@@ -79,6 +79,12 @@ def saved(data, path):
     return str(path)
 
 
+def without_soup(counts, share=0.1):
+    """As SoupX: each cell less its share of the average cell, as few empty droplets sample it."""
+    soup = np.random.default_rng(0).poisson(20 * counts.mean(axis=0))
+    return np.maximum(counts - share * counts.sum(axis=1, keepdims=True) * soup / soup.sum(), 0)
+
+
 def write_10x_folder(data, folder, prefix=""):
     folder.mkdir(parents=True, exist_ok=True)
     with gzip.open(folder / f"{prefix}matrix.mtx.gz", "wb") as file:
@@ -113,8 +119,8 @@ def run_pseudocells(paths, scratch, **given):
     columns = chosen("donor batch pseudocell cell_type")
     counts = open_counts(paths, **chosen("layer samples"), text=columns.values())
     places = {"chrom": "1", "start": 1, "end": 2, "strand": "+", "tss": 1}
-    annotation = pd.concat([counts.genes, counts.unshared_genes]).assign(**places)
-    genes = place_counted_genes(counts.genes, counts.unshared_genes, annotation, ["1"], ledger, "")
+    annotation = pd.concat([counts.genes, counts.unused_genes]).assign(**places)
+    genes = place_counted_genes(counts.genes, counts.unused_genes, annotation, ["1"], ledger, "")
     stored = store_cells(
         counts,
         columns,

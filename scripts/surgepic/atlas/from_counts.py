@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from surgepic.atlas.profiles import Atlas
-from surgepic.cells.moments import Moments, divide_cells, power_sums
+from surgepic.cells.moments import Moments, cell_totals, divide_cells, power_sums
 from surgepic.cells.variable_genes import most_variable
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
@@ -32,15 +32,11 @@ class TypeSums:
     sample: sparse.csr_array  # log-normalised values of the cells to embed
 
 
-def cell_quality(pieces: Pieces, n_cells: int, genes: pd.DataFrame) -> pd.DataFrame:
+def cell_quality(pieces: Pieces, n_cells: int, mitochondrial: np.ndarray) -> pd.DataFrame:
     """Each cell's `total` count, the `genes` seen in it, and its `mitochondrial` count."""
-    names = genes[["gene_id", "symbol"]].apply(lambda column: column.str.upper().str[:3] == "MT-")
-    mitochondrial = names.any(axis=1).to_numpy(float)
-    if not mitochondrial.any():
-        log.info("No gene is named MT-..., so no cell is removed for mitochondrial counts.")
     sums = np.zeros((n_cells, 3))
     for start, piece in pieces:
-        parts = piece.sum(axis=1), np.diff(piece.indptr), piece @ mitochondrial
+        parts = cell_totals(piece), np.diff(piece.indptr), piece @ mitochondrial.astype(float)
         sums[start : start + piece.shape[0]] += np.column_stack(parts)
     return pd.DataFrame(sums, columns=["total", "genes", "mitochondrial"])
 

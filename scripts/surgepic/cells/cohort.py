@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from surgepic.cells.annotations import summarise
-from surgepic.cells.normalise import NOT_VARIABLE, TOO_RARE, UNSHARED, Normalisation
+from surgepic.cells.normalise import NOT_VARIABLE, REPEATED, TOO_RARE, UNSHARED, Normalisation
 from surgepic.cells.pseudocells import Pseudocells
 from surgepic.cohort.finish import Cohort, finish_cohort
 from surgepic.cohort.gene_status import place_genes, set_status
@@ -15,17 +15,18 @@ from surgepic.ledger import Ledger
 
 def place_counted_genes(
     genes: pd.DataFrame,
-    unshared: pd.DataFrame,
+    unused: pd.DataFrame,
     annotation: pd.DataFrame,
     chromosomes: Sequence[str],
     ledger: Ledger,
     where: str,
 ) -> pd.DataFrame:
-    """As `place_genes`, for `gene_id symbol` of the counts' columns, then of the unshared genes."""
-    listed = pd.concat([genes, unshared], ignore_index=True)
+    """As `place_genes`, for `gene_id symbol` of the counts' columns, then of the unused genes."""
+    listed = pd.concat([genes, unused], ignore_index=True)
     placed = place_genes(listed["gene_id"], annotation, chromosomes, ledger, where)
     placed["symbol"] = placed["symbol"].mask(placed["symbol"] == "", listed["symbol"])
-    set_status(placed, placed.index >= len(genes), "count files", UNSHARED, ledger)
+    for reason in (REPEATED, UNSHARED):
+        set_status(placed, (listed["reason"] == reason).to_numpy(), "count files", reason, ledger)
     return placed
 
 

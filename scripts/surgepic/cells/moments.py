@@ -50,6 +50,11 @@ def flat_places(values: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
     return places
 
 
+def cell_totals(counts: sparse.csr_array) -> np.ndarray:
+    """Each row's sum. SciPy's own would add fractional counts in single precision."""
+    return counts @ np.ones(counts.shape[1])
+
+
 def divide_cells(counts: sparse.csr_array, divisors: np.ndarray) -> sparse.csr_array:
     """Each row over its divisor, in single precision."""
     data = np.repeat((1 / divisors).astype(np.float32), np.diff(counts.indptr))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from surgepic.cells.moments import divide_cells
+from surgepic.cells.moments import cell_totals, divide_cells
 
 POOL_SIZES = range(21, 102, 5)
 LARGEST_RING = 3000
@@ -39,7 +39,7 @@ def least_mean_count(totals: np.ndarray) -> float:
 
 def pool_cells(counts: sparse.csr_array, rows: np.ndarray, *, min_mean: float) -> Ring:
     """Deconvolve one ring's cells x genes counts. `rows` are the cells' places in the study."""
-    totals = counts.sum(axis=1, dtype=float)
+    totals = cell_totals(counts)
     cell_shares = divide_cells(counts, totals)
     shares = np.bincount(counts.indices, cell_shares.data, counts.shape[1]) / len(rows)
     genes = np.flatnonzero(shares * totals.mean() >= min_mean)

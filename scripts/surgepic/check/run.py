@@ -5,6 +5,7 @@ from functools import cache
 import pandas as pd
 
 from surgepic.atlas.lengths import gene_kilobases
+from surgepic.atlas.mitochondria import mitochondrial_genes
 from surgepic.check.cohorts import check_cohort, check_counts
 from surgepic.check.findings import Findings
 from surgepic.check.genes import compare_genes
@@ -87,6 +88,11 @@ def _check_atlas(
     labels = findings.attempt(counts.labels, settings["cell_type"], "cell_type")
     if labels is not None:
         findings.note(f"cell types: {labels.nunique()}; unlabelled cells: {labels.isna().sum():,}")
+    most = settings["max_mitochondrial"]
+    found = mitochondrial_genes(
+        counts.genes, annotation, max_mitochondrial=most, where=counts.where
+    )
+    findings.note(f"mitochondrial genes: {found.sum()}")
     if annotation is not None and (settings["full_length"] or not settings["pooled_counts"]):
         path = settings["genes"]
         findings.attempt(

@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import InputError
-from surgepic.io.samples import read_samples
-from surgepic.io.values import examples, infer_types, is_missing
+from surgepic.io.samples import _without_row_of_types
+from surgepic.io.tables import read_table
+from surgepic.io.values import examples, infer_types, is_missing, is_number, require_unique
 from surgepic.limits import LEAST_OVERLAP
+
+# R's NA among integers and logicals, and among bit64's integers, as files and exports keep it.
+R_MISSING = [-(2**31), -(2**63)]
 
 
 def annotation_name(column: str) -> str:
@@ -16,11 +20,11 @@ def annotation_name(column: str) -> str:
     return "sample_id_original" if column == "sample_id" else column
 
 
-def typed_obs(obs: pd.DataFrame) -> pd.DataFrame:
-    """Numbers as floats, and all else as labels."""
-    numeric = obs.select_dtypes("number", exclude="timedelta").columns
+def typed_obs(obs: pd.DataFrame, text: Collection[str]) -> pd.DataFrame:
+    """Numbers as floats, and all else, with the `text` columns, as labels."""
+    numeric = obs.select_dtypes("number", exclude="timedelta").columns.difference(list(text))
     columns = {
-        str(name): values.astype(float) if name in numeric else as_labels(values)
+        str(name): _as_numbers(values) if name in numeric else as_labels(values)
         for name, values in obs.items()
     }
     return pd.DataFrame(columns, index=obs.index)
@@ -30,7 +34,7 @@ def as_labels(values: pd.Series) -> pd.Series:
     """Categorical text in sorted order. 1015.0 becomes "1015", and blank or NA becomes missing."""
     codes, distinct = pd.factorize(values)
     text = pd.Series([_as_text(value) for value in distinct], dtype=object)
-    labels = pd.Categorical(text.mask(is_missing(text)))
+    labels = pd.Categorical(text.mask(is_missing(text) | text.isin(map(str, R_MISSING))))
     return pd.Series(labels.take(codes, allow_fill=True), values.index, name=values.name)
 
 
@@ -42,8 +46,12 @@ def join_metadata(
     text: Collection[str],
 ) -> pd.DataFrame:
     """Add the table's columns, which replace any of the same name. Unlisted cells get blanks."""
-    table = read_samples(path)
-    listed = pd.Index(table.pop("sample_id"))
+    table = _without_row_of_types(read_table(path))
+    if table.empty:
+        raise InputError(f"{path} has a header but no rows. Copy it again.")
+    key = _id_column(table, barcodes, long_ids, path)
+    require_unique(table[key], f"IDs in the column '{key}'", path)
+    listed = pd.Index(table.pop(key))
     rows = listed.get_indexer(long_ids)
     by_barcode = np.where(rows < 0, listed.get_indexer(barcodes), -1)
     unclear = (by_barcode >= 0) & barcodes.duplicated(keep=False)
@@ -53,15 +61,42 @@ def join_metadata(
             f"file's name before each barcode, as in {long_ids[unclear][0]}."
         )
     rows = np.maximum(rows, by_barcode)
-    if (rows >= 0).sum() < max(1, LEAST_OVERLAP * min(len(listed), len(rows))):
-        ids = barcodes if barcodes.is_unique else long_ids
-        raise InputError(
-            f"{path}: only {(rows >= 0).sum()} of its {len(listed)} IDs ({examples(listed)}) name "
-            f"a cell ({examples(ids)}). Its first column must hold the cells' IDs."
-        )
-    table = typed_obs(infer_types(table, text=text))
+    table = typed_obs(infer_types(table.rename(columns=annotation_name), text=text), text)
     added = table.reset_index(drop=True).reindex(rows).reset_index(drop=True)
     return pd.concat([cells.drop(columns=added.columns, errors="ignore"), added], axis=1)
+
+
+def _id_column(table: pd.DataFrame, barcodes: pd.Index, long_ids: pd.Index, path: str) -> str:
+    """The first column if it names enough cells, or else the one other column that does."""
+    known = barcodes.append(long_ids).unique()
+    enough = max(1, LEAST_OVERLAP * min(len(table), len(barcodes)))
+    first, *others = table.columns
+    if (found := (known.get_indexer(table[first]) >= 0).sum()) >= enough:
+        return first
+    # Numbers would match cells that are numbered, by chance.
+    fitting = [
+        name
+        for name in others
+        if (known.get_indexer(table[name]) >= 0).sum() >= enough
+        and not is_number(table[name]).all()
+    ]
+    if not fitting:
+        ids = barcodes if barcodes.is_unique else long_ids
+        raise InputError(
+            f"{path}: only {found} of its {len(table)} IDs ({examples(table[first])}) name a cell "
+            f"({examples(ids)}), and no other column does better. Put the cells' IDs first."
+        )
+    if not all(table[name].equals(table[fitting[0]]) for name in fitting):
+        raise InputError(
+            f"{path}: the columns {examples(fitting)} all name cells, and differ. Put the one "
+            "that holds each row's own cell first."
+        )
+    return fitting[0]
+
+
+def _as_numbers(values: pd.Series) -> pd.Series:
+    numbers = values.astype(float)
+    return numbers.mask(numbers.isin(R_MISSING))
 
 
 def _as_text(value: object) -> str:

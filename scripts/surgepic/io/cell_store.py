@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from surgepic.cells.moments import cell_totals
 from surgepic.cells.normalise import GroupedCounts
 from surgepic.io.count_files import Piece
 
@@ -38,9 +39,15 @@ class CellStore:
         input_rows, lengths = _compact(start + rows), _compact(np.diff(counts.indptr))
         for first, stop in pairwise(np.flatnonzero(np.diff(groups, prepend=-1, append=-1))):
             cells, entries = slice(first, stop), slice(counts.indptr[first], counts.indptr[stop])
-            with (self.folder / str(groups[first])).open("ab") as file:
-                record = input_rows[cells], lengths[cells], genes[entries], values[entries]
-                pickle.dump(record, file, protocol=5)
+            record = input_rows[cells], lengths[cells], genes[entries], values[entries]
+            try:
+                with (self.folder / str(groups[first])).open("ab") as file:
+                    pickle.dump(record, file, protocol=5)
+            except OSError as error:
+                raise OSError(
+                    f"The regrouped counts cannot be written to {self.folder}: {error.strerror}. "
+                    "They need up to 12 bytes for each nonzero count, until cells are clustered."
+                ) from error
 
     def read(self, group: int, input_rows: np.ndarray) -> sparse.csr_array:
         """Cells x genes counts, for these rows of the input in this order."""
@@ -74,13 +81,16 @@ def fill_stores(
     for store, groups in groupings.items():
         store.folder.mkdir(parents=True)
         group_of_row[store] = groups.reindex(range(n_rows), fill_value=-1).to_numpy()
-    totals = np.zeros(n_rows, np.int64)
+    totals = np.zeros(n_rows)
     for start, counts in pieces:
-        totals[start : start + counts.shape[0]] += counts.sum(axis=1)
+        totals[start : start + counts.shape[0]] += cell_totals(counts)
         for store, numbers in group_of_row.items():
             store.append((start, counts), numbers)
     return totals
 
 
 def _compact(array: np.ndarray) -> np.ndarray:
+    """Whole numbers in the smallest type that holds them. Fractional counts stay as they are."""
+    if array.dtype.kind == "f":
+        return array
     return array.astype(np.min_scalar_type(array.max(initial=0)))

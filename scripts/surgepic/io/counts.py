@@ -1,4 +1,4 @@
-"""Raw counts of cells from one file or several, as one matrix with one table of annotations."""
+"""Counts of cells from one file or several, as one matrix with one table of annotations."""
 
 import logging
 import re
@@ -8,18 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from surgepic.cells.normalise import UNSHARED
+from surgepic.cells.normalise import REPEATED, UNSHARED
 from surgepic.errors import InputError
 from surgepic.io.cell_metadata import annotation_name, as_labels, join_metadata, typed_obs
-from surgepic.io.count_files import (
-    GENE_EXPRESSION,
-    CountFile,
-    Piece,
-    naming_faults,
-    open_count_file,
-)
+from surgepic.io.count_files import GENE_EXPRESSION, CountFile, Piece, naming_faults
+from surgepic.io.count_formats import open_count_file
+from surgepic.io.count_values import CountJudge
 from surgepic.io.values import examples, require_unique
 from surgepic.ledger import Ledger
 
@@ -36,7 +31,7 @@ class Counts:
     files: list[CountFile]
     cells: pd.DataFrame  # `cell_id` and the annotations (categorical text or numbers), by row
     genes: pd.DataFrame  # `gene_id symbol` by column: the genes of every file, sorted by ID
-    unshared_genes: pd.DataFrame  # the same for the genes that some file lacks
+    unused_genes: pd.DataFrame  # the same and `reason`, for those that a file lacks or repeats
     where: str  # the files' names, for messages
 
     def labels(self, column: str, key: str) -> pd.Series:
@@ -57,23 +52,32 @@ class Counts:
         offset = 0
         for file in self.files:
             columns = _expression_features(file).reset_index().set_index("gene_id")["index"]
-            columns = columns[self.genes["gene_id"]].to_numpy()
+            columns = columns.loc[self.genes["gene_id"]].to_numpy()
             in_order = np.array_equal(columns, np.arange(len(file.features)))
-            for start, piece in _checked_pieces(file, size or PIECE_VALUES):
+            judge = CountJudge(file)
+            for start, piece in _checked_pieces(file, size or PIECE_VALUES, judge):
                 piece = piece if in_order else piece[:, columns]
                 piece.sort_indices()
                 yield offset + start, piece
+            judge.refuse_transformed()
             offset += len(file.cells)
 
     def peek(self) -> None:
-        """Refuse values that are not counts, from the start of each file."""
+        """Refuse values that are not counts, from the start of each file. Fractions need more."""
         for file in self.files:
-            next(_checked_pieces(file, PEEK_VALUES), None)
+            judge, seen = CountJudge(file), 0
+            for _, piece in _checked_pieces(file, PEEK_VALUES, judge):
+                seen += piece.nnz
+                if not judge.fractional or seen >= PIECE_VALUES:
+                    break
+            judge.refuse_transformed()
 
-    def record_unshared_genes(self, ledger: Ledger) -> None:
-        unshared = self.unshared_genes["gene_id"]
-        before = len(self.genes) + len(unshared)
-        ledger.record("genes", "count files", before, len(unshared), UNSHARED, unshared)
+    def record_unused_genes(self, ledger: Ledger) -> None:
+        before = len(self.genes) + len(self.unused_genes)
+        for reason in (REPEATED, UNSHARED):
+            ids = self.unused_genes["gene_id"][self.unused_genes["reason"] == reason]
+            ledger.record("genes", "count files", before, len(ids), reason, ids)
+            before -= len(ids)
 
 
 def open_counts(
@@ -92,25 +96,40 @@ def open_counts(
     if len({Path(path).resolve() for path in paths}) < len(paths):
         raise InputError(f"{where}: two of these are the same file. List each file once.")
     for file in files:
-        require_unique(file.cells.index, "cell IDs", file.path)
-        require_unique(_expression_features(file)["gene_id"], "gene IDs", file.path)
+        # Repeats are dealt with below, and only blanks refused here.
+        require_unique(file.cells.index.unique(), "cell IDs", file.path)
+        require_unique(_expression_features(file)["gene_id"].unique(), "gene IDs", file.path)
         if not len(file.cells) or _expression_features(file).empty:
             raise InputError(f"{file.path} has no cells or no genes. Give a file that has both.")
 
-    cells = pd.concat([file.cells for file in files])
+    labels = [annotation_name(name) for name in text if name]
+    cells = pd.concat([_distinct_cells(file, samples) for file in files])
     barcodes = long_ids = cells.index.astype(str)
     if len(files) > 1:
         names = np.repeat(_short_names(files), [len(file.cells) for file in files])
         long_ids = pd.Index(names) + "_" + barcodes
         cells = cells.assign(file=cells.get("file", names))
-    cells = typed_obs(cells.reset_index(drop=True).rename(columns=annotation_name))
-    labels = [annotation_name(name) for name in text if name]
+    cells = typed_obs(cells.reset_index(drop=True).rename(columns=annotation_name), labels)
     if samples:
         cells = join_metadata(cells, barcodes, long_ids, samples, labels)
-    cells = cells.assign(**{name: as_labels(cells[name]) for name in labels if name in cells})
     cells = cells.drop(columns="cell_id", errors="ignore")
     cells.insert(0, "cell_id", barcodes if barcodes.is_unique else long_ids)
     return Counts(files, cells, *_split_genes(files, where), where)
+
+
+def _distinct_cells(file: CountFile, samples: str | None) -> pd.DataFrame:
+    """Pools that were joined into one file share barcodes by chance."""
+    ids = file.cells.index
+    if ids.is_unique:
+        return file.cells
+    problem = f"{file.path}: duplicate cell IDs: {examples(ids[ids.duplicated()].unique())}."
+    if samples:
+        raise InputError(
+            f"{problem} {samples} cannot tell these cells apart: put the pool's name in each ID."
+        )
+    log.warning("%s Each repeat counts as another cell, named ID#2, ID#3 and so on.", problem)
+    turn = pd.Series(ids).groupby(ids.to_numpy()).cumcount().to_numpy() + 1
+    return file.cells.set_axis(ids.where(turn == 1, ids + "#" + turn.astype(str)))
 
 
 def _expression_features(file: CountFile) -> pd.DataFrame:
@@ -121,8 +140,10 @@ def _expression_features(file: CountFile) -> pd.DataFrame:
 
 
 def _split_genes(files: list[CountFile], where: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The genes that every file has, and the others. An absent gene is unknown, not zero."""
+    """The genes that every file has once, and the others. An absent gene is unknown, not zero."""
     listings = [_expression_features(file) for file in files]
+    repeats = pd.concat(own["gene_id"][own["gene_id"].duplicated()] for own in listings)
+    listings = [listing.drop_duplicates("gene_id") for listing in listings]
     listed = pd.concat(listings)[["gene_id", "symbol"]].sort_values(["gene_id", "symbol"])
     genes = listed.drop_duplicates("gene_id", keep="last")
     shared = listed.groupby("gene_id").size().to_numpy() == len(files)
@@ -132,41 +153,32 @@ def _split_genes(files: list[CountFile], where: str) -> tuple[pd.DataFrame, pd.D
             f"{where}: the files share only {shared.sum()} genes (their IDs look like {shown}). "
             "Count all cells against one reference, with one kind of gene ID."
         )
-    if not shared.all():
-        log.warning("%s: %d genes are %s, and are left out.", where, (~shared).sum(), UNSHARED)
-    return genes[shared].reset_index(drop=True), genes[~shared].reset_index(drop=True)
+    reasons = np.select([genes["gene_id"].isin(repeats), ~shared], [REPEATED, UNSHARED], "")
+    unused = genes.assign(reason=reasons)[reasons != ""].reset_index(drop=True)
+    for reason, ids in unused.groupby("reason")["gene_id"]:
+        log.warning(
+            "%s: %d genes are %s, and are left out: %s", where, len(ids), reason, examples(ids)
+        )
+    if len(unused) == len(genes):
+        raise InputError(f"{where}: every gene is {REPEATED}. Give each gene one ID of its own.")
+    return genes[reasons == ""].reset_index(drop=True), unused
 
 
 def _short_names(files: list[CountFile]) -> list[str]:
     """What sets each path apart, as `pool1` does in runs/pool1/outs/matrix.h5."""
-    ending = r"([._-]?matrix\.mtx|\.mtx|\.h5ad|\.h5)(\.gz)?$"
+    ending = r"([._-]?matrix\.mtx|\.mtx|\.h5ad|\.h5|\.zarr/?)(\.gz)?$"
     parts = [Path(re.sub(ending, "", file.path)).parts for file in files]
     everywhere = set(parts[0]).intersection(*parts)
     names = ["_".join(part for part in own if part not in everywhere) for own in parts]
     return names if len(set(names) - {""}) == len(names) else [file.path for file in files]
 
 
-def _checked_pieces(file: CountFile, size: int) -> Iterator[Piece]:
+def _checked_pieces(file: CountFile, size: int, judge: CountJudge) -> Iterator[Piece]:
     with naming_faults(file.path):
         for start, piece in file.pieces(size):
             if start < 0 or start + piece.shape[0] > len(file.cells):
                 raise ValueError("it has counts for cells that it does not list")
             piece.sum_duplicates()
             piece.eliminate_zeros()
-            piece.data = _as_counts(piece, start, file)
+            piece.data = judge.add(start, piece)
             yield start, piece
-
-
-def _as_counts(piece: sparse.csr_array, start: int, file: CountFile) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        counts = piece.data.astype(np.int32)
-    wrong = (counts != piece.data) | (counts < 0)
-    if wrong.any():
-        place = wrong.argmax()
-        cell = file.cells.index[start + np.searchsorted(piece.indptr, place, "right") - 1]
-        gene = file.features["gene_id"].iloc[piece.indices[place]]
-        raise InputError(
-            f"{file.path}: the value {piece.data[place]:g} (cell {cell}, gene {gene}) is not a "
-            f"count, so the data look normalised. {file.advice}"
-        )
-    return counts

@@ -29,6 +29,6 @@ def write_samples_h5ad(
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:
     """HDF5 takes a slash in a name for a folder, and text with gaps only as categories."""
-    text = table.select_dtypes("object").columns
+    text = [name for name, kind in table.dtypes.items() if pd.api.types.is_string_dtype(kind)]
     table = table.astype(dict.fromkeys(text, "category"))
     return table.rename(columns=lambda name: name.replace("/", "\N{DIVISION SLASH}"))

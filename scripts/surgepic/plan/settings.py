@@ -16,7 +16,9 @@ from surgepic.plan.schema import load_schema, schema_problems, suggestion, with_
 
 Settings = dict[str, Any]
 SECTIONS = ("cohorts", "panels", "traits", "atlases")
-COUNT_SUFFIXES = (".h5ad", ".h5", ".mtx", ".mtx.gz")
+COUNT_SUFFIXES: tuple[str, ...] = (".h5ad", ".h5", ".zarr", ".mtx", ".mtx.gz")
+# The reader of counts says how to convert these.
+COUNT_SUFFIXES += (".h5mu", ".loom", ".h5seurat", ".rds", ".h5ad.gz", ".h5.gz")
 
 
 def resolve(config: Mapping[str, Any]) -> Settings:
