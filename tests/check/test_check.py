@@ -80,6 +80,7 @@ def moved(gwas):
 def test_a_valid_study_passes_with_its_overlaps(study):
     study.set("cells", traits=["trait"], batch="pool", covariate_columns=["age"])
     study.set("table", known_contexts=["cell_type"], covariate_columns=["age", "sex"])
+    study.set("atlas", max_mitochondrial=1)  # it has no such genes
     summary = study.check("table cells panel trait atlas", gene_sets=["gene_sets.gmt"]).verdict()
     assert summary.count("donors: 30 have genotypes and expression") == 2
     for reference in ("panels.panel", "cohorts.cells"):
@@ -175,7 +176,7 @@ def test_a_partial_overlap_continues_and_lists_who_is_left_out(study):
 def test_normalised_values_given_as_counts(study, part, name):
     cells = anndata.read_h5ad(name)
     anndata.AnnData(cells.X.log1p(), cells.obs, cells.var).write_h5ad(name)
-    study.refuses(part, f"{name}.* is not a count")
+    study.refuses(part, f"{name}.* are not counts")
 
 
 def test_more_covariates_than_samples(study):

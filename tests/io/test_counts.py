@@ -143,12 +143,12 @@ def test_a_repeated_barcode_is_another_cell_unless_a_table_names_it(data, tmp_pa
 
 @pytest.mark.filterwarnings("ignore:.*names are not unique")
 def test_genes_that_share_an_id_are_left_out(data, tmp_path, caplog):
+    expected = data.to_df().iloc[:, 2:]
     data.var_names = ["G001", *data.var_names[1:]]
     counts = open_counts([saved(shuffled(data), tmp_path / "a.h5ad")])
     assert counts.unused_genes[["gene_id", "reason"]].to_numpy().tolist() == [["G001", REPEATED]]
     assert "left out: G001" in caplog.text
-    expected = data[counts.cells["cell_id"].to_numpy(), 2:].X.toarray()
-    np.testing.assert_array_equal(whole_matrix(counts), expected)
+    np.testing.assert_array_equal(whole_matrix(counts), expected.loc[counts.cells["cell_id"]])
 
 
 @pytest.mark.parametrize("storage", STORAGES)

@@ -5,6 +5,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import zarr
 from scipy import sparse
 
 from surgepic.errors import InputError
@@ -120,8 +121,7 @@ def test_zarr_stores(data, tmp_path, storage, version, layer):
     if layer:
         stored.raw, stored.layers["counts"] = stored.copy(), stored.X.copy()
         stored.X = sparse.csr_matrix(stored.shape)
-    with anndata.settings.override(auto_shard_zarr_v3=False, zarr_write_format=version):
-        stored.write_zarr(tmp_path / "cells")
+    anndata.io.write_elem(zarr.open_group(tmp_path / "cells", zarr_format=version), "/", stored)
     assert_reads_as(data, tmp_path / "cells", layer=layer)
 
 

@@ -70,7 +70,7 @@ def shuffled(data, storage="csr"):
     """The same counts, with cells and genes in a random order."""
     rng = np.random.default_rng(1)
     data = data[rng.permutation(data.n_obs)][:, rng.permutation(data.n_vars)].copy()
-    data.X = STORAGES[storage](data.to_df().to_numpy())
+    data.X = STORAGES[storage](sparse.csr_array(data.X).toarray())
     return data
 
 

@@ -20,7 +20,7 @@ def annotation_name(column: str) -> str:
     return "sample_id_original" if column == "sample_id" else column
 
 
-def typed_obs(obs: pd.DataFrame, text: Collection[str]) -> pd.DataFrame:
+def typed_obs(obs: pd.DataFrame, text: Collection[str] = ()) -> pd.DataFrame:
     """Numbers as floats, and all else, with the `text` columns, as labels."""
     numeric = obs.select_dtypes("number", exclude="timedelta").columns.difference(list(text))
     columns = {
