@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import InputError
+from surgepic.io.headers import refuse_second_header
 from surgepic.io.samples import _without_row_of_types
 from surgepic.io.tables import read_table
 from surgepic.io.values import examples, infer_types, is_missing, is_number, require_unique
@@ -50,6 +51,7 @@ def join_metadata(
     if table.empty:
         raise InputError(f"{path} has a header but no rows. Copy it again.")
     key = _id_column(table, barcodes, long_ids, path)
+    refuse_second_header(table[:1].set_index(key, drop=False), path)
     require_unique(table[key], f"IDs in the column '{key}'", path)
     listed = pd.Index(table.pop(key))
     rows = listed.get_indexer(long_ids)
