@@ -1,5 +1,6 @@
 import errno
 import os
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -314,7 +315,7 @@ def test_a_haploid_organisms_pgen_equals_its_vcf(tmp_path):
         ("x.ped", "PLINK's text format.*--make-bed"),
         ("x.gen.gz", "Oxford's text format.*--gen"),
         ("x.gds", "a GDS file.*seqGDS2VCF"),
-        ("x.vcf.zip", "an archive.*Unpack"),
+        ("chr_1.zip", "an archive.*Unpack"),
         ("x.pvar.zst", "Name the .pgen"),
         ("x.sample", "Name the .bgen"),
     ],
@@ -323,6 +324,12 @@ def test_other_formats_are_named(tmp_path, name, message):
     (tmp_path / name).write_text("1 2 3\n")
     with pytest.raises(InputError, match=message):
         open_genotypes(tmp_path / name)
+
+
+def test_a_zipped_vcf_is_read(tmp_path):
+    with zipfile.ZipFile(tmp_path / "x.vcf.zip", "w") as archive:
+        archive.writestr("x.vcf", vcf_text(PEOPLE, ["1 10 a A C GT 0/1 0/0 0/0 1/1"]))
+    assert stored(tmp_path / "x.vcf.zip", "1", PEOPLE, tmp_path)[1].tolist() == [[1, 0, 0, 2]]
 
 
 def test_a_companion_without_read_permission_is_named(tmp_path, monkeypatch):

@@ -27,7 +27,7 @@ UNREAD = {
         "a GDS file",
         "Convert it in R, with SeqArray's seqGDS2VCF or SNPRelate's snpgdsGDS2BED",
     ),
-    "zip|tar|tgz": ("an archive", "Unpack it, and name the genotype file in it"),
+    r"(?<!vcf\.)zip|tar|tgz": ("an archive", "Unpack it, and name the genotype file in it"),
 }
 
 log = logging.getLogger(__name__)
