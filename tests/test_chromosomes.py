@@ -4,6 +4,7 @@ import pytest
 
 from surgepic.chromosomes import as_listed
 from surgepic.cohort.gene_status import place_genes
+from surgepic.gwas.variants import codes_in
 from surgepic.io.genes import complete_genes
 from surgepic.ledger import Ledger
 from surgepic.plan.files import genotype_files
@@ -58,6 +59,16 @@ def test_genes_reach_their_listed_chromosome(case):
     placed = place_genes(ids, complete_genes(genes, "genes"), ["a", *listed], Ledger(), "genes")
     usable = placed[placed["status"] == ""]
     assert list(usable["gene_id"][usable["chrom"] == listed[-1]]) == own
+
+
+@pytest.mark.parametrize("x", ["X", "23"])
+def test_a_gwass_pseudoautosomal_variants_meet_the_stores_x(x):
+    assert list(codes_in(pd.Series(["PAR2", "1", "XY", "PAR1"]), pd.Index(["1", x]))) == [
+        1,
+        0,
+        1,
+        1,
+    ]
 
 
 def test_the_configs_spelling_is_kept():

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from surgepic.genotype_names import PSEUDOAUTOSOMAL
 from surgepic.ledger import MOST_EXAMPLES
 
 POSITION_BITS = 32
 # PLINK's codes for the human X and its pseudo-autosomal regions, tried in order where a name is not
 # found as written.
 SYNONYMS = {"23": ["X"], "25": ["X", "23"], "X": ["23", "25"]}
+SYNONYMS |= {name: ["X", "23"] for name in PSEUDOAUTOSOMAL}
 LAST_HUMAN_CODE = 26
 
 
