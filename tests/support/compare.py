@@ -10,8 +10,12 @@ SECTIONS = ("cohorts", "panels", "traits", "atlases", "links")
 def result_tables(folder):
     """The paths of a run's tables, relative to results/."""
     results = folder / "results"
-    paths = (path for section in SECTIONS for path in (results / section).rglob("[!.]*.tsv*"))
-    return sorted(path.relative_to(results) for path in paths)
+    paths = (path for section in SECTIONS for path in (results / section).rglob("[!.]*"))
+    return sorted(p.relative_to(results) for p in paths if {".tsv", ".parquet"} & set(p.suffixes))
+
+
+def read_table(path):
+    return pd.read_parquet(path) if path.suffix == ".parquet" else read_tsv(path)
 
 
 def assert_same_tables(one, other):
@@ -20,5 +24,5 @@ def assert_same_tables(one, other):
     assert names
     assert names == result_tables(other)
     for name in names:
-        tables = [read_tsv(folder / "results" / name) for folder in (one, other)]
+        tables = [read_table(folder / "results" / name) for folder in (one, other)]
         pd.testing.assert_frame_equal(*tables, rtol=1e-4, atol=1e-7, obj=str(name))
