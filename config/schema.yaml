@@ -69,7 +69,7 @@ $defs:
   genotype_field:
     enum: [auto, GT, DS]
     default: auto
-    description: VCF field to read. `auto` takes DS where a record has it.
+    description: "`GT` reads calls and `DS` dosages. `auto` takes dosages where a record has them."
   min_call_rate: {$ref: "#/$defs/share", default: 0.9, description: Least share of donors with a call.}
   min_imputation_r2: {$ref: "#/$defs/share", default: 0.3, description: "Least imputation quality of a variant, where the file states one."}
   layer: {$ref: "#/$defs/column", description: "Where an h5ad holds its counts: a layer's name, or `raw`. Default: X."}

@@ -20,7 +20,7 @@ dependencies:
       - pgenlib>=0.91
       - pyarrow>=17
       - pysam>=0.22
-      - python-calamine>=0.4
+      - python-calamine>=0.12
       - pyyaml>=6.0.3
       - requests>=2.32.2
       - scikit-learn>=1.5

@@ -28,6 +28,12 @@ def demo(tmp_path_factory):
     return folder
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The SLURM test is the longest and mostly waits, so it starts first."""
+    for item in items:
+        if (folder := item.path.parent.name) in ("workflow", "peers", "calibration"):
+            item.add_marker(folder)
+        elif "demo" in item.fixturenames:
+            item.add_marker("workflow")
+    # The SLURM test is the longest and mostly waits, so it starts first.
     items.sort(key=lambda item: item.path.name != "test_slurm.py")

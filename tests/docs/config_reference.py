@@ -13,11 +13,13 @@ INTRODUCTION = """\
 
 A config declares data sets by name under `cohorts`, `panels`, `traits` and `atlases`. Any section
 may be absent; with none, the demo in [config/config.yaml](../config/config.yaml) runs. A name has
-up to 64 letters, digits, `_` and `-`. An unknown key is an error.
+up to 64 letters, digits, `_` and `-`. An unknown or repeated key is an error. Names and labels stay
+as typed, so `010` is not 8 and `1.10` is not 1.1.
 
 Relative paths start at the working directory (`--directory`). One value may stand for a list of
-one. Any file may be an `http(s)` URL: it is fetched once into `results/downloads`, with three
-retries, and checked against `checksums` if it is listed there.
+one. Any file may be an `http(s)` URL: it is fetched once into `results/downloads`, and checked
+against `checksums` if it is listed there. A transfer that breaks, or stalls for a minute, is tried
+three more times. The URL must end in the file's name, or in that and `/content`, as Zenodo's do.
 """
 
 

@@ -58,6 +58,7 @@ def test_the_notebook_examples_run():
     assert namespace["shared"] > 0.95
 
 
+@pytest.mark.workflow
 def test_the_tutorial_runs_as_written_in_a_clean_copy(tmp_path):
     need(os.environ.get("CI") == "true", "CI=true, as it installs the package and runs a study")
     copy_checkout(tmp_path)

@@ -172,7 +172,9 @@ def test_known_contexts_use_the_samples_that_have_a_value(cohort):
         (["a", "a"], "only the value 'a'"),
         ([], "no value"),
         ([1.0, np.inf], "inf"),
-        ([*map(str, range(70)), "unknown"], "71 labels.*'unknown'"),
+        ([*map(str, range(70)), "unknown"], "mixes numbers with 'unknown'"),
+        (["31", "45", "52", "38", "60", "47", "-9"], "-9"),
+        ([f"site{number}" for number in range(71)], "71 labels"),
     ],
 )
 def test_unusable_known_contexts_name_the_file_and_column(values, message):

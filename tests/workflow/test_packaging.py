@@ -65,8 +65,10 @@ def test_another_snakefile_can_use_every_rule(tmp_path, from_checkout):
     (study_folder(tmp_path) / "Snakefile").write_text(
         f"module surgepic:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: {CONFIG}\n\n"
         "use rule * from surgepic as surgepic_*\n"
+        + "".join(f"{on}: surgepic.{on}()\n" for on in ("onstart", "onsuccess", "onerror"))
     )
-    run(sys.executable, "-m", "snakemake", "surgepic_all", "--cores", "1", folder=tmp_path)
+    command = [sys.executable, "-m", "snakemake", "surgepic_all", "--cores", "1"]
+    assert "Findings" in run(*command, folder=tmp_path)
     assert_same_tables(tmp_path, from_checkout)
 
 

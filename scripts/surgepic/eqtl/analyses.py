@@ -10,6 +10,7 @@ from surgepic.eqtl.cis import Analysis
 from surgepic.eqtl.design import covariate_basis
 from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import InputError
+from surgepic.io.values import refuse_unclear_quantity
 
 MOST_LEVELS = 60
 
@@ -91,6 +92,7 @@ def code_known_context(column: pd.Series, where: str) -> pd.DataFrame:
 
     Of two labels, the one that sorts last is high. With more, each is set against the rest.
     """
+    refuse_unclear_quantity(column, f"{where}: the column '{column.name}'")
     name, levels = column.name, sorted(column.unique())
     if len(levels) < 2:
         found = f"only the value '{levels[0]}'" if levels else "no value"
@@ -105,8 +107,7 @@ def code_known_context(column: pd.Series, where: str) -> pd.DataFrame:
     if len(levels) > MOST_LEVELS:
         raise InputError(
             f"{where}: the column '{name}' of `known_contexts` has {len(levels)} labels, over the "
-            f"limit of {MOST_LEVELS}. If it holds numbers, remove text such as '{levels[-1]}'. "
-            "Otherwise group the labels."
+            f"limit of {MOST_LEVELS}. Group the labels."
         )
     if len(levels) == 2:
         return (column == levels[1]).astype(float).to_frame()

@@ -16,6 +16,7 @@ from surgepic.io.contexts import read_contexts
 from surgepic.io.dosages import open_dosages
 from surgepic.io.pairs import VARIANT_TYPES, write_pairs
 from surgepic.io.results import FilePath, write_parquet
+from surgepic.io.values import require_columns
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +38,9 @@ def read_analyses(files: Any, study: Study, kind: str, known: dict[str, Any]) ->
     `known` holds the `columns` that are known contexts, and the user's `file` that they are from.
     """
     if kind == "known":
-        columns = pd.read_parquet(files.samples, columns=known["columns"])
-        return study.known(columns, known["file"])
+        samples = pd.read_parquet(files.samples)
+        require_columns(samples, known["columns"], f"`known_contexts`: {known['file']}")
+        return study.known(samples[known["columns"]], known["file"])
     learned = read_contexts(files.contexts)
     if kind == "surge":
         sets = learned.context_sets
