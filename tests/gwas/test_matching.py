@@ -137,13 +137,14 @@ def test_chromosome_23_is_x_unless_both_exist():
         ("23 25", "23 23", 2),
         ("23 25 24", "X X", 2),
         ("23 25", "X 25", 2),
+        ("23 25 24", " ".join(map(str, [23, *range(23, 0, -1)])), 2),
         ("23 25 29", "X X", 0),  # cattle
         ("23 25 24 X", "X X", 0),  # sheep
         ("23 25 24", "23 23", 1),  # zebrafish
     ],
 )
 def test_plinks_codes_for_x_match_only_where_they_can_be_human(ours, theirs, matched):
-    variants = variants_of(simulate_gwas(rows=4, pairs=["A/G"])).assign(variant_id="")
+    variants = variants_of(simulate_gwas(rows=24, pairs=["A/G"])).assign(variant_id="")
     query, reference = (
         variants[: len(names)].assign(chrom=names) for names in (ours.split(), theirs.split())
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from surgepic.genome import AUTOSOMES
 from surgepic.genotype_names import PSEUDOAUTOSOMAL
 from surgepic.ledger import MOST_EXAMPLES
 
@@ -45,8 +46,9 @@ def _synonyms(*sides: set[str]) -> dict[str, list[str]]:
     beyond = any(name.isdigit() and int(name) > LAST_HUMAN_CODE for name in names)
     if beyond or any(side >= {"23", "24", "25", "X"} for side in sides):
         return {}
-    # A species without an X may number its chromosomes up to 25.
-    return SYNONYMS | {"25": ["X"]} if "24" in names else SYNONYMS
+    # A species without an X may number its chromosomes up to 25, but 1 to 23 is a human genome.
+    human = "24" not in names or {*AUTOSOMES, "23"} in sides
+    return SYNONYMS if human else SYNONYMS | {"25": ["X"]}
 
 
 def is_placed(variants: pd.DataFrame) -> np.ndarray:
