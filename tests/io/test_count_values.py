@@ -87,6 +87,13 @@ def test_transformed_values_are_refused(opened, source, change):
     assert "`layer`" not in str(refusal.value)
 
 
+def test_chance_ties_in_many_real_cells_are_no_sign_of_normalisation(tmp_path):
+    data = read_h5ad(shared(f"data/{REAL['kang']}"))
+    data.X = sparse.csr_matrix(without_soup(data.X.toarray(), 0.3))
+    read = sum(piece.sum() for _, piece in open_counts([saved(data, tmp_path / "a.h5ad")]).pieces())
+    assert read == pytest.approx(data.X.sum(), rel=1e-5)
+
+
 def test_the_job_refuses_what_the_check_did_not_reach(tmp_path, monkeypatch):
     monkeypatch.setattr("surgepic.io.counts.PEEK_VALUES", 2000)
     data = AnnData(last_tenth_logged(cells_of("simulated")))

@@ -84,7 +84,9 @@ def test_values_that_are_not_counts_are_refused_with_the_layers(data, tmp_path, 
 
 def test_ids_come_from_var_and_antibodies_are_not_genes(data, tmp_path):
     data.var["gene_ids"] = "ENS" + data.var_names
-    data.var["feature_types"] = ["Antibody Capture"] * 5 + ["Gene Expression"] * 55
+    data.var["feature_types"] = (
+        ["Antibody Capture"] * 5 + ["Gene Expression"] * 52 + ["GEX", None, "gene_expression"]
+    )
     counts = open_counts([saved(data, tmp_path / "a.h5ad")])
     assert counts.genes.iloc[0].tolist() == ["ENSG005", "G005"]
     np.testing.assert_array_equal(whole_matrix(counts), data.X.toarray()[:, 5:])

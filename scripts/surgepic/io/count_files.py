@@ -17,7 +17,6 @@ from surgepic.errors import InputError
 # The first cell of a piece, and cells x genes from there on. The pieces add up to the matrix.
 Piece = tuple[int, sparse.csr_array]
 
-GENE_EXPRESSION = "Gene Expression"
 RAW_ADVICE = "Give the counts from before normalisation."
 
 

@@ -10,6 +10,7 @@ ROUNDING = 1e-4  # left in counts that were recovered from normalised values
 LARGEST_LOGARITHM = 20  # log2 of a million
 LEAST_VALUES = 20  # of a cell that can be judged
 LEAST_TIES = 3
+LEAST_TIED_SHARE = 0.02
 FEW_WHOLE = 0.1
 MOST_TRANSFORMED = 0.01  # of the cells; low, since a file may join raw and normalised ones
 SAME_TOTAL = 0.01
@@ -69,7 +70,8 @@ class CountJudge:
         # gene. Reads shared between genes tie too, but below 1 and among many whole counts.
         judged = self._values >= LEAST_VALUES
         few_whole = self._values - self._fractions < FEW_WHOLE * self._values
-        mapped = judged & (self._ties >= LEAST_TIES) & (few_whole | (self._least > 1))
+        tied = self._ties >= np.maximum(LEAST_TIES, LEAST_TIED_SHARE * self._values)
+        mapped = judged & tied & (few_whole | (self._least > 1))
         if mapped.sum() > MOST_TRANSFORMED * judged.sum():
             cell = mapped.argmax()
             return (

@@ -12,7 +12,7 @@ import pandas as pd
 from surgepic.cells.normalise import REPEATED, UNSHARED
 from surgepic.errors import InputError
 from surgepic.io.cell_metadata import annotation_name, as_labels, join_metadata, typed_obs
-from surgepic.io.count_files import GENE_EXPRESSION, CountFile, Piece, naming_faults
+from surgepic.io.count_files import CountFile, Piece, naming_faults
 from surgepic.io.count_formats import open_count_file
 from surgepic.io.count_values import CountJudge
 from surgepic.io.values import examples, require_unique
@@ -135,7 +135,8 @@ def _distinct_cells(file: CountFile, samples: str | None) -> pd.DataFrame:
 def _expression_features(file: CountFile) -> pd.DataFrame:
     """The genes, without antibody or guide counts."""
     features = file.features
-    is_gene = features["feature_type"] == GENE_EXPRESSION
+    kinds = features["feature_type"].str.lower().str.replace("[^a-z]", "", regex=True)
+    is_gene = kinds.isin(["geneexpression", "gex", ""])
     return features[is_gene] if is_gene.any() else features
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from surgepic.errors import InputError
-from surgepic.io.count_files import GENE_EXPRESSION, CountFile, Piece, compressed_pieces
+from surgepic.io.count_files import CountFile, Piece, compressed_pieces
 from surgepic.io.tables import read_lines
 from surgepic.plan.matrix_files import MATRIX
 
@@ -79,7 +79,7 @@ def _fields(path: Path) -> list[tuple[str, ...]]:
 
 def _features(rows: list[tuple[str, ...]]) -> pd.DataFrame:
     """From rows of an ID and, where known, a symbol and a feature type."""
-    filled = [(*row, *("", "", GENE_EXPRESSION)[len(row) :])[:3] for row in rows]
+    filled = [(*row, "", "")[:3] for row in rows]
     return pd.DataFrame(filled, columns=["gene_id", "symbol", "feature_type"])
 
 

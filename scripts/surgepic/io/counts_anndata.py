@@ -14,13 +14,7 @@ from scipy import sparse
 from surgepic.errors import InputError
 from surgepic.io.anndata_tables import read_annotations, text_attribute
 from surgepic.io.cell_metadata import as_labels
-from surgepic.io.count_files import (
-    GENE_EXPRESSION,
-    RAW_ADVICE,
-    CountFile,
-    Piece,
-    compressed_pieces,
-)
+from surgepic.io.count_files import RAW_ADVICE, CountFile, Piece, compressed_pieces
 
 ID_COLUMNS = ("gene_ids", "gene_id", "ensembl_id", "feature_id")
 SYMBOL_COLUMNS = ("gene_symbols", "gene_symbol", "symbol", "gene_name", "feature_name")
@@ -45,12 +39,11 @@ def open_anndata(path: str, layer: str | None) -> CountFile:
         matrix, genes = layers[chosen]
         cells, var = read_annotations(root, "obs"), read_annotations(root, genes)
     ids = var.index.to_numpy(object)
-    kinds = _first_column(var, ("feature_types",), GENE_EXPRESSION)
     features = pd.DataFrame(
         {
             "gene_id": _first_column(var, ID_COLUMNS, ids),
             "symbol": _first_column(var, SYMBOL_COLUMNS, ids),
-            "feature_type": np.where(kinds == "GEX", GENE_EXPRESSION, kinds),
+            "feature_type": _first_column(var, ("feature_types",), ""),
         }
     )
     advice = (
@@ -82,10 +75,8 @@ def _pieces(path: str, place: str, shape: tuple[int, int], size: int) -> Iterato
         stored = root[place]
         if not hasattr(stored, "dtype"):
             _require_chunks(stored)
-            kind = text_attribute(stored, "encoding-type") or text_attribute(
-                stored, "h5sparse_format"
-            )
-            by_gene = kind in (["csc_matrix"], ["csc"])
+            kinds = [text_attribute(stored, name) for name in ("encoding-type", "h5sparse_format")]
+            by_gene = ["csc_matrix"] in kinds or ["csc"] in kinds
             yield from compressed_pieces(stored, shape, size, by_gene=by_gene)
             return
         if stored.shape != shape:
