@@ -177,7 +177,7 @@ $defs:
                  neg_log10_p, n, n_cases, n_controls, info]
         additionalProperties: {$ref: "#/$defs/column"}
         description: "Which column holds what, where the header leaves doubt, as in `{effect_allele: A2}`. `none` ignores a role."
-      n: {$ref: "#/$defs/positive", description: "Sample size, where the file has none."}
+      n: {$ref: "#/$defs/positive", description: "Number of people. Fills gaps in the file's, and wins where they conflict."}
       min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       case_fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, description: "Share of cases, which marks the trait as case-control for colocalisation. Default: from the file's counts, if it has any."}
       upstream: {$ref: "#/$defs/size", default: 10000, description: Bases upstream of a gene in its window.}
@@ -209,7 +209,7 @@ $defs:
       full_length: {type: boolean, default: false, description: "The protocol reads whole transcripts, so counts are divided by gene length."}
       min_genes_per_cell: {$ref: "#/$defs/size", default: 200, description: Least genes seen in a cell.}
       min_cells_per_gene: {$ref: "#/$defs/size", default: 3, description: Least cells in which a gene is seen.}
-      max_mitochondrial: {$ref: "#/$defs/share", default: 0.2, description: Largest share of a cell's counts from `MT-` genes.}
+      max_mitochondrial: {$ref: "#/$defs/share", default: 0.2, description: Largest share of a cell's counts from mitochondrial genes.}
       variable_genes: {$ref: "#/$defs/count", default: 8000, description: Highly variable genes kept from counts.}
       pseudocount: {$ref: "#/$defs/positive", default: 1, description: Added before the base-2 logarithm.}
       ldsc_seg: {type: boolean, default: false, description: "Also run LDSC-SEG, as a second opinion."}

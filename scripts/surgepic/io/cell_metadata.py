@@ -7,7 +7,7 @@ import pandas as pd
 
 from surgepic.errors import InputError
 from surgepic.io.headers import refuse_second_header
-from surgepic.io.samples import _without_row_of_types
+from surgepic.io.samples import without_row_of_types
 from surgepic.io.tables import read_table
 from surgepic.io.values import examples, infer_types, is_missing, is_number, require_unique
 from surgepic.limits import LEAST_OVERLAP
@@ -47,7 +47,7 @@ def join_metadata(
     text: Collection[str],
 ) -> pd.DataFrame:
     """Add the table's columns, which replace any of the same name. Unlisted cells get blanks."""
-    table = _without_row_of_types(read_table(path))
+    table = without_row_of_types(read_table(path))
     if table.empty:
         raise InputError(f"{path} has a header but no rows. Copy it again.")
     key = _id_column(table, barcodes, long_ids, path)

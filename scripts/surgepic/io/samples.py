@@ -19,7 +19,7 @@ def read_samples(path: FilePath, ids: Collection[str] = ()) -> pd.DataFrame:
     Another column named `sample_id`, as tables of cells often have, becomes `sample_id_original`.
     `attrs[RENAMED]` maps the file's names to the new ones. No header starts with one of `ids`.
     """
-    table = _without_row_of_types(read_table(path))
+    table = without_row_of_types(read_table(path))
     if table.empty:
         raise InputError(f"{path} has a header but no rows. Copy it again.")
     key = table.columns[0]
@@ -37,7 +37,7 @@ def read_samples(path: FilePath, ids: Collection[str] = ()) -> pd.DataFrame:
     return table
 
 
-def _without_row_of_types(table: pd.DataFrame) -> pd.DataFrame:
+def without_row_of_types(table: pd.DataFrame) -> pd.DataFrame:
     """The Single Cell Portal's second header row would turn every column of numbers into text."""
     if len(table) and set(table.iloc[0].str.lower()) <= {"type", "group", "numeric"}:
         return table.iloc[1:].reset_index(drop=True)

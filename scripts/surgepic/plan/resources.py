@@ -23,5 +23,5 @@ def request(base: float, per_input_mb: float = 0, *, of: str | None = None) -> R
 
 def _size_mb(paths: Iterable[str]) -> float:
     named = [Path(str(path)) for path in paths]
-    files = [file for path in named for file in (path.iterdir() if path.is_dir() else [path])]
+    files = [file for path in named for file in (path.rglob("*") if path.is_dir() else [path])]
     return sum(file.stat().st_size for file in files if file.is_file()) / 2**20

@@ -22,6 +22,7 @@ from surgepic.simulate.population import (
 CELL_TYPES = {"Monocyte": 0.3, "T cell": 0.35, "B cell": 0.2, "NK cell": 0.15}
 PLANTED_CELL_TYPE = "Monocyte"
 POOLS = 4
+MITOCHONDRIAL_GENE = "MT-SIM1"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Study:
     donor_dosages: np.ndarray  # variants x donors
     panel_dosages: np.ndarray  # variants x people
     cells: Cells
-    atlas: Cells
+    atlas: Cells  # its last column is MITOCHONDRIAL_GENE
     gwas: pd.DataFrame
 
 
@@ -178,7 +179,9 @@ def _simulate_cohort(
 
 def _simulate_atlas(rng: np.random.Generator, planted: pd.DataFrame, count: int) -> Cells:
     states, log_means = _simulate_states(rng, planted, count)
-    return _named_cells(_draw_counts(rng, log_means), states[["cell_type"]], "atlas_cell")
+    counts = _draw_counts(rng, log_means)
+    counts = sparse.hstack([counts, sparse.csr_matrix(counts.sum(axis=1) // 25)], format="csr")
+    return _named_cells(counts.astype(np.int32), states[["cell_type"]], "atlas_cell")
 
 
 def _draw_counts(rng: np.random.Generator, log_means: np.ndarray) -> sparse.csr_matrix:

@@ -9,7 +9,7 @@ import pysam
 
 from surgepic.io.results import FilePath, atomic, write_text, write_tsv
 from surgepic.pvalues import log10_p_of_z
-from surgepic.simulate.study import CELL_TYPES, Cells, Study
+from surgepic.simulate.study import CELL_TYPES, MITOCHONDRIAL_GENE, Cells, Study
 
 CALLS = np.array(["0/0", "0/1", "1/1"])
 
@@ -89,7 +89,8 @@ def write_study(study: Study, folder: FilePath) -> None:
     write_tsv(study.genes, folder / "genes.tsv")
     write_tsv(study.planted.drop(columns="variant_row"), folder / "planted.tsv")
     write_cells(study.cells, study.genes, folder / "cells.h5ad")
-    write_cells(study.atlas, study.genes, folder / "atlas.h5ad")
+    extra = pd.DataFrame({"gene_id": [MITOCHONDRIAL_GENE], "symbol": MITOCHONDRIAL_GENE})
+    write_cells(study.atlas, pd.concat([study.genes, extra]), folder / "atlas.h5ad")
     write_vcf(study.variants, study.donor_dosages, study.donor_ids, folder / "donors.vcf.gz")
     write_plink(study.variants, study.panel_dosages, panel_people, folder / "panel.bed")
     write_gwas(study.gwas, folder / "gwas.tsv.gz")
