@@ -80,12 +80,12 @@ def moved(gwas):
 def test_a_valid_study_passes_with_its_overlaps(study):
     study.set("cells", traits=["trait"], batch="pool", covariate_columns=["age"])
     study.set("table", known_contexts=["cell_type"], covariate_columns=["age", "sex"])
-    study.set("atlas", max_mitochondrial=1)  # it has no such genes
     summary = study.check("table cells panel trait atlas", gene_sets=["gene_sets.gmt"]).verdict()
     assert summary.count("donors: 30 have genotypes and expression") == 2
     for reference in ("panels.panel", "cohorts.cells"):
         assert f"variants: 720 match {reference}, which is 100%" in summary
-    assert summary.count("genes: 60 of 60 are among those of traits.trait") == 2
+    assert "genes: 60 of 60 are among those of traits.trait" in summary
+    assert "genes: 60 of 61 are among those of traits.trait; unmatched: MT-SIM1" in summary
     assert summary.endswith("The check passed, with no warnings.\n")
 
 
