@@ -5,7 +5,7 @@ dependencies:
   - python>=3.11,<3.14
   - pip
   - pip:
-      - anndata>=0.11
+      - anndata>=0.12
       - bgen>=1.9
       - charset-normalizer>=3.4
       - h5py>=3.11
