@@ -19,11 +19,6 @@ LEDGERS += expand("results/work/cohorts/{name}/ledger/covariates.parquet", name=
 LEDGERS += expand("results/work/panels/{name}/ledger/genes.parquet", name=PANELS)
 
 
-def expression_table(wildcards):
-    settings = cohort.of(wildcards)
-    return [] if settings["from_counts"] else settings["expression"]
-
-
 rule table_cohort:
     input:
         checked=CHECKED,
@@ -107,7 +102,7 @@ rule covariates:
         checked=CHECKED,
         covariates=cohort.file("covariates"),
         annotation=cohort.file("genes"),
-        table=expression_table,
+        table=lambda w: cohort.of(w)["expression"] if w.cohort in TABLE_COHORTS else [],
         genes=COHORT_FILES["genes"],
         samples=COHORT_FILES["samples"],
         expression=COHORT_FILES["expression"],
@@ -140,7 +135,7 @@ rule covariates:
             "ancestry",
             "pseudocell",
         ),
-        stamps=stamps(*cohort.files("covariates", "genes"), expression_table),
+        stamps=stamps(*cohort.files("covariates", "genes", "expression")),
         code=code_hash("covariates"),
     script:
         "../scripts/covariates.py"
