@@ -13,7 +13,7 @@ dependencies:
       - jinja2>=3.1
       - jsonschema>=4.21
       - llvmlite>=0.46
-      - matplotlib>=3.9
+      - matplotlib>=3.10
       - numba>=0.64
       - numpy>=2.4.5
       - pandas>=2.3.3
@@ -30,4 +30,4 @@ dependencies:
       - threadpoolctl>=3.5
       - tqdm>=4.66
       - urllib3>=2.0.7
-      - zarr>=3.1
+      - zarr>=3.1.6
