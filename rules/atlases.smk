@@ -1,4 +1,4 @@
-from surgepic.plan.matrix_files import matrix_files
+from surgepic.file_names import matrix_files
 
 ATLAS_FILES = {
     "profiles": "results/work/atlases/{atlas}/profiles.parquet",

@@ -1,4 +1,4 @@
-from surgepic.plan.ldsc_files import ldsc_files, regression_chromosomes
+from surgepic.file_names import ldsc_files, regression_chromosomes
 
 HERITABILITY_LINKS = [(name, linked) for name, linked in LINKS if linked in PRUNED]
 SEG_PAIRS = [(t, a) for t in PRUNED for a in ATLASES if ATLASES[a]["ldsc_seg"]]

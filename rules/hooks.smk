@@ -1,7 +1,7 @@
 from snakemake.io import strip_wildcard_constraints
 
-from surgepic.outdated import data_sets, move_aside, results_of
-from surgepic.replan import current_files, run_check
+from surgepic.plan.outdated import data_sets, move_aside, results_of
+from surgepic.plan.replan import current_files, run_check
 from surgepic.runtime import failure_causes, print_findings
 
 

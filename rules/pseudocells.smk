@@ -1,4 +1,4 @@
-from surgepic.plan.matrix_files import matrix_files
+from surgepic.file_names import matrix_files
 
 CELL_COHORTS = [name for name, settings in COHORTS.items() if settings["from_counts"]]
 

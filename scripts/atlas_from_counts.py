@@ -13,13 +13,13 @@ from surgepic.atlas.from_counts import (
 )
 from surgepic.atlas.lengths import gene_kilobases
 from surgepic.atlas.mitochondria import mitochondrial_genes
-from surgepic.io.atlases import write_atlas
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from surgepic.io.genes import read_gene_lengths, read_genes
 from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
 from surgepic.seeds import generator
+from surgepic.work.atlas import write_atlas
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,10 +1,11 @@
 from typing import TYPE_CHECKING
 
 from surgepic.atlas.profiles import atlas_from_table
-from surgepic.io.atlases import read_atlas_table, write_atlas
+from surgepic.io.atlases import read_atlas_table
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.work.atlas import write_atlas
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

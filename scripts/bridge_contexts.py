@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 
 from surgepic.epic.atlas_genes import match_atlas
-from surgepic.io.contexts import read_contexts
 from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.links.bridge import bridge_table, driver_table, prepare_scan
-from surgepic.links.positions import context_positions
-from surgepic.links.profiles import expression_profiles
+from surgepic.links.profiles import context_positions, expression_profiles
 from surgepic.runtime import job
+from surgepic.work.contexts import read_contexts
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

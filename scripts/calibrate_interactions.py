@@ -5,8 +5,8 @@ import pandas as pd
 from surgepic.eqtl.efdr import interaction_table
 from surgepic.eqtl.quantiles import quantile_table
 from surgepic.io.results import write_parquet, write_tsv
-from surgepic.io.scans import read_shards
 from surgepic.runtime import job
+from surgepic.work.pairs import read_shards
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

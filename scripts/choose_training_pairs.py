@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from surgepic.io.results import write_array, write_parquet
-from surgepic.io.scans import read_donors
-from surgepic.io.training import read_lead_dosages, write_training_expression
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
 from surgepic.surge.pairs import choose_pairs
+from surgepic.work.cohort import read_donors
+from surgepic.work.training import read_lead_dosages, write_training_expression
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from surgepic.cells.pseudocells import donors_of_block, make_pseudocells
-from surgepic.io.cell_files import read_normalisation, write_pseudocells
-from surgepic.io.cell_store import CellStore
 from surgepic.runtime import job
+from surgepic.work.cell_store import CellStore
+from surgepic.work.cells import read_normalisation, write_pseudocells
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from surgepic.io.pair_batches import pair_batches
 from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.links.coloc import Priors
@@ -19,6 +18,7 @@ from surgepic.links.coloc_tables import (
 )
 from surgepic.progress import progress
 from surgepic.runtime import job
+from surgepic.work.pairs import pair_batches
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

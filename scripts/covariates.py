@@ -3,18 +3,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.design import build_design, encode_covariates, leading_pcs
+from surgepic.cohort.covariates import build_design, encode_covariates, leading_pcs
 from surgepic.cohort.finish import numbered
 from surgepic.cohort.pcs import principal_components
 from surgepic.cohort.same_genome import require_same_genome
-from surgepic.io.cohort_files import read_pruned_genotypes
-from surgepic.io.cohort_inputs import covariate_table
 from surgepic.io.expression import read_expression
 from surgepic.io.genes import read_genes
-from surgepic.io.genotype_store import read_extent
 from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.stages.genotypes import read_extent
+from surgepic.stages.samples import covariate_table
+from surgepic.work.cohort import read_pruned_genotypes
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -10,9 +10,8 @@ from surgepic.figures.epic_sheets import (
     rank_sheet,
 )
 from surgepic.figures.evidence import with_aliases
-from surgepic.io.figure_files import write_sheets
-from surgepic.io.gene_sets import read_gene_list
-from surgepic.io.literature import read_literature_counts
+from surgepic.figures.sheet import write_sheets
+from surgepic.io.gene_sets import read_gene_list, read_literature_counts
 from surgepic.io.results import read_tsv
 from surgepic.runtime import job
 

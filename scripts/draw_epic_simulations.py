@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from surgepic.figures.sheet import write_sheets
 from surgepic.figures.simulated_sheets import gene_test_sheets, permuted_sheet
-from surgepic.io.figure_files import write_sheets
 from surgepic.runtime import job
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from surgepic.figures.sheet import write_sheets
 from surgepic.figures.surge_sheets import CohortResults, cohort_sheets, link_sheets
-from surgepic.io.figure_files import write_sheets
 from surgepic.io.results import read_tsv
 from surgepic.runtime import job
 

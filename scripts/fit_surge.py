@@ -1,11 +1,11 @@
 from typing import TYPE_CHECKING
 
-from surgepic.io.checkpoints import CheckpointFile, checkpoint_folder
-from surgepic.io.training import read_fit, read_training_data, write_fit
 from surgepic.runtime import job
 from surgepic.seeds import generator
-from surgepic.surge.ascent import Effort
-from surgepic.surge.fit import fit_contexts, fit_permuted
+from surgepic.surge.fit import fit_contexts, refit
+from surgepic.surge.gaussian.ascent import Effort
+from surgepic.work.checkpoints import CheckpointFile, checkpoint_folder
+from surgepic.work.training import read_fit, read_training_data, write_fit
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -29,5 +29,5 @@ with job(snakemake.log[0], snakemake.threads):
             )
         else:
             real = read_fit(files.real)
-            fit = fit_permuted(data, real, rng, effort=effort, checkpoint=checkpoint)
+            fit = refit(data, real, rng, effort=effort, checkpoint=checkpoint)
         write_fit(fit, snakemake.output.fit)

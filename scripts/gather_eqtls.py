@@ -5,9 +5,9 @@ import pandas as pd
 
 from surgepic.eqtl.leads import gene_table, record_untested
 from surgepic.io.results import write_parquet, write_tsv
-from surgepic.io.scans import read_shards
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.work.pairs import read_shards
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

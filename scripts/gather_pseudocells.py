@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from surgepic.cells.cohort import cohort_from_pseudocells
+from surgepic.cells.finish import cohort_from_pseudocells
 from surgepic.cells.pseudocells import join
-from surgepic.io.cell_files import read_pseudocells
-from surgepic.io.cohort_files import write_cohort
 from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.work.cells import read_pseudocells
+from surgepic.work.cohort import write_cohort
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,17 +2,17 @@ from typing import TYPE_CHECKING
 
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
-from surgepic.io.dosages import open_dosages
-from surgepic.io.gwas import read_gwas
-from surgepic.io.gwas_files import (
+from surgepic.io.gwas.read import read_gwas
+from surgepic.io.results import write_parquet
+from surgepic.ledger import Ledger
+from surgepic.runtime import job
+from surgepic.work.dosages import open_dosages
+from surgepic.work.variants import (
     ALIGNED_COLUMNS,
     SUMSTATS_COLUMNS,
     read_panel_variants,
     write_variants,
 )
-from surgepic.io.results import write_parquet
-from surgepic.ledger import Ledger
-from surgepic.runtime import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

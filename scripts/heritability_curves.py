@@ -1,12 +1,12 @@
 from typing import TYPE_CHECKING
 
-from surgepic.io.contexts import read_contexts
-from surgepic.io.ldsc_store import read_baseline, read_scored, read_trait_variants
 from surgepic.io.results import write_tsv
 from surgepic.ldsc.trait import report
 from surgepic.links.heritability import heritability_table
-from surgepic.links.positions import context_positions
+from surgepic.links.profiles import context_positions
 from surgepic.runtime import job
+from surgepic.work.contexts import read_contexts
+from surgepic.work.ldsc import read_baseline, read_scored, read_trait_variants
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from surgepic.gene_sets import members_among
+from surgepic.genome.gene_sets import members_among
 from surgepic.interpret.annotations import explain_contexts
 from surgepic.interpret.confounding import confounded_contexts
 from surgepic.interpret.correlations import enriched_sets, most_correlated_genes, pc_correlations
-from surgepic.io.cell_metadata import annotation_name
-from surgepic.io.contexts import read_contexts
+from surgepic.io.counts.metadata import annotation_name
 from surgepic.io.gene_sets import read_gene_sets
 from surgepic.io.results import write_tsv
-from surgepic.io.samples_h5ad import write_samples_h5ad
 from surgepic.runtime import job
 from surgepic.seeds import generator
+from surgepic.work.cohort import write_samples_h5ad
+from surgepic.work.contexts import read_contexts
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from surgepic.io.ldsc_store import read_baseline, read_trait_variants
 from surgepic.io.results import write_tsv
 from surgepic.ldsc.seg import seg_table
 from surgepic.ldsc.trait import report
 from surgepic.runtime import job
+from surgepic.work.ldsc import read_baseline, read_trait_variants
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

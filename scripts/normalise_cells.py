@@ -2,16 +2,16 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surgepic.cells.cohort import mark_filtered_genes, place_counted_genes
+from surgepic.cells.finish import mark_filtered_genes, place_counted_genes
 from surgepic.cells.normalise import normalise
-from surgepic.io.cell_files import write_normalisation
-from surgepic.io.cohort_cells import store_cells
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from surgepic.io.genes import read_genes
-from surgepic.io.genotypes import shared_people
+from surgepic.io.genotypes.open import shared_people
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.stages.cells import store_cells
+from surgepic.work.cells import write_normalisation
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING
 from surgepic.cohort.gene_status import place_genes
 from surgepic.cohort.same_genome import require_same_genome
 from surgepic.io.genes import COLUMNS, read_genes
-from surgepic.io.genotype_store import read_extent
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.stages.genotypes import read_extent
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,13 +1,13 @@
 from typing import TYPE_CHECKING
 
-from surgepic.io.checkpoints import checkpoint_folder
-from surgepic.io.contexts import Contexts, write_contexts
-from surgepic.io.training import fold_checkpoints, read_fit, read_folds, read_training_data
 from surgepic.runtime import job
 from surgepic.seeds import generator
-from surgepic.surge.ascent import Effort
 from surgepic.surge.fit import best_fit
+from surgepic.surge.gaussian.ascent import Effort
 from surgepic.surge.held_out import held_out_contexts
+from surgepic.work.checkpoints import checkpoint_folder
+from surgepic.work.contexts import Contexts, write_contexts
+from surgepic.work.training import fold_checkpoints, read_fit, read_folds, read_training_data
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

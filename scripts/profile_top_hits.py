@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from surgepic.interpret.top_hits import genotype_profile
-from surgepic.io.contexts import read_contexts
-from surgepic.io.dosages import open_dosages
 from surgepic.io.results import write_parquet
-from surgepic.io.scans import read_covariate_matrix, read_donors
 from surgepic.runtime import job
+from surgepic.work.cohort import read_covariate_matrix, read_donors
+from surgepic.work.contexts import read_contexts
+from surgepic.work.dosages import open_dosages
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,10 +4,10 @@ import numpy as np
 
 from surgepic.epic.assignment import assign_chromosome
 from surgepic.epic.gene_table import in_order
-from surgepic.io.epic_files import panel_genotypes, read_chromosome, write_assignment
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.work.epic import panel_genotypes, read_chromosome, write_assignment
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

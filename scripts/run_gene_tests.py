@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING
 from surgepic.epic.correlation import correlation_table
 from surgepic.epic.gene_table import with_status
 from surgepic.epic.gene_tests import gene_statistics, prepare_genes
-from surgepic.io.epic_files import panel_genotypes, read_assignment, read_chromosome
 from surgepic.io.results import write_parquet
 from surgepic.runtime import job
+from surgepic.work.epic import panel_genotypes, read_assignment, read_chromosome
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from surgepic.eqtl.cis import Analysis
 from surgepic.eqtl.scans import StandardScan
-from surgepic.io.scans import read_covariate_matrix, read_donors, run_scan
 from surgepic.runtime import job
+from surgepic.stages.scans import run_scan
+from surgepic.work.cohort import read_covariate_matrix, read_donors
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,9 +1,10 @@
 from typing import TYPE_CHECKING
 
 from surgepic.eqtl.analyses import Study
-from surgepic.io.contexts import draw_donor_order
-from surgepic.io.scans import read_analyses, read_covariate_matrix, read_donors, run_scan
 from surgepic.runtime import job
+from surgepic.stages.scans import read_analyses, run_scan
+from surgepic.work.cohort import read_covariate_matrix, read_donors
+from surgepic.work.contexts import draw_donor_order
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 from surgepic.errors import InputError
 from surgepic.io.ldsc import read_scores, read_sizes, read_weights
-from surgepic.io.ldsc_store import read_panel_chromosome
 from surgepic.io.results import write_arrays
 from surgepic.ldsc.baseline import Baseline, join_chromosomes, panel_baseline, supplied_baseline
 from surgepic.progress import progress
 from surgepic.runtime import job
+from surgepic.work.ldsc import read_panel_chromosome
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

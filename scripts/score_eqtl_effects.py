@@ -3,16 +3,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from surgepic.io.contexts import read_contexts
 from surgepic.io.ldsc import read_annotations
-from surgepic.io.ldsc_store import read_panel_chromosome, read_regression_rows
-from surgepic.io.pair_batches import pair_batches
 from surgepic.io.results import write_arrays
 from surgepic.ldsc.baseline import maf_annotations, supplied_annotations
 from surgepic.ldsc.enrichment import ScoredAnnotations, join_scored, score_annotations
 from surgepic.links.heritability import column_count, effect_annotations, on_panel
 from surgepic.progress import progress
 from surgepic.runtime import job
+from surgepic.work.contexts import read_contexts
+from surgepic.work.ldsc import read_panel_chromosome, read_regression_rows
+from surgepic.work.pairs import pair_batches
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,13 +3,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from surgepic.io.ldsc_store import read_panel_chromosome, read_regression_rows
 from surgepic.io.results import write_arrays
 from surgepic.ldsc.scores import ld_scores
 from surgepic.ldsc.seg import near_genes
 from surgepic.ldsc.seg_genes import specific_genes
 from surgepic.progress import progress
 from surgepic.runtime import job
+from surgepic.work.ldsc import read_panel_chromosome, read_regression_rows
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,21 +2,21 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from surgepic.io.checkpoints import checkpoint_folder
-from surgepic.io.contexts import Contexts, write_contexts
 from surgepic.io.results import write_parquet, write_tsv
-from surgepic.io.training import (
+from surgepic.runtime import job
+from surgepic.seeds import generator
+from surgepic.surge import tables
+from surgepic.surge.gaussian.ascent import Effort
+from surgepic.surge.selection import select_contexts
+from surgepic.work.checkpoints import checkpoint_folder
+from surgepic.work.contexts import Contexts, write_contexts
+from surgepic.work.training import (
     fold_checkpoints,
     read_fit,
     read_folds,
     read_training_data,
     write_fit,
 )
-from surgepic.runtime import job
-from surgepic.seeds import generator
-from surgepic.surge import tables
-from surgepic.surge.ascent import Effort
-from surgepic.surge.selection import select_contexts
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

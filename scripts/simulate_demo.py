@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from surgepic.runtime import job
 from surgepic.simulate.study import Size, simulate_study
-from surgepic.simulate.study_files import write_study
+from surgepic.stages.demo import write_study
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

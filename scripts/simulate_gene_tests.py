@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from surgepic.io.dosages import open_dosages
 from surgepic.io.results import write_parquet
 from surgepic.progress import progress
 from surgepic.runtime import job
 from surgepic.seeds import generator
 from surgepic.simulate.case_control import NULL_COLUMNS, POWER_COLUMNS, null_counts, power_counts
 from surgepic.simulate.panel_genes import Chromosome, choose_genes, simulated_chromosome
+from surgepic.work.dosages import open_dosages
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,11 +2,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from surgepic.genotype_names import genotypes_of
-from surgepic.io.genotype_store import store_chromosome
-from surgepic.io.genotypes import shared_people
+from surgepic.file_names import genotypes_of
+from surgepic.io.genotypes.open import shared_people
 from surgepic.io.results import write_parquet
 from surgepic.runtime import job
+from surgepic.stages.genotypes import store_chromosome
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

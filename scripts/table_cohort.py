@@ -2,14 +2,15 @@ from typing import TYPE_CHECKING
 
 from surgepic.cohort.from_table import cohort_from_table
 from surgepic.cohort.gene_status import place_genes
-from surgepic.io.cohort_files import write_cohort
-from surgepic.io.cohort_inputs import gene_annotation, table_samples
+from surgepic.errors import require_columns
 from surgepic.io.expression import read_expression
-from surgepic.io.genotypes import shared_people
+from surgepic.io.genotypes.open import shared_people
 from surgepic.io.results import write_parquet
-from surgepic.io.values import infer_types, require_columns
 from surgepic.ledger import Ledger
 from surgepic.runtime import job
+from surgepic.stages.samples import gene_annotation, table_samples
+from surgepic.values import infer_types
+from surgepic.work.cohort import write_cohort
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from surgepic.chromosomes import as_listed
 from surgepic.cohort.gene_status import place_genes
-from surgepic.gwas.variants import codes_in
+from surgepic.genome.chromosomes import as_listed
+from surgepic.genome.variants import codes_in
 from surgepic.io.genes import complete_genes
 from surgepic.ledger import Ledger
 from surgepic.plan.files import genotype_files

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import fisher_exact
 
 from surgepic.errors import InputError
-from surgepic.gene_sets import listed, members_among, over_representation
+from surgepic.genome.gene_sets import listed, members_among, over_representation
 from surgepic.io.gene_sets import read_gene_list, read_gene_sets
 from tests.support.needs import shared
 

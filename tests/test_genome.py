@@ -1,4 +1,4 @@
-from surgepic.genome import analysable, gene_windows, in_mhc
+from surgepic.genome.regions import analysable, gene_windows, in_mhc
 
 
 def test_only_autosomes_outside_the_mhc_are_analysable():

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from surgepic.plan.locations import WORKFLOW
+from surgepic.locations import WORKFLOW
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:

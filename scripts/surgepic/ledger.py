@@ -6,8 +6,12 @@ from itertools import islice
 
 import pandas as pd
 
+from surgepic.errors import MOST_EXAMPLES
+
 COLUMNS = ["unit", "step", "before", "removed", "after", "reason", "examples"]
-MOST_EXAMPLES = 5
+UNSHARED = "not in every count file"
+REPEATED = "listed more than once in a count file"
+TESTED = "tested"
 
 log = logging.getLogger(__name__)
 

@@ -29,3 +29,8 @@ def refuse_beyond(limit: Limit, count: int, where: str) -> None:
         raise InputError(
             f"{where}: {count:,} {limit.what}, over the limit of {limit.most:,}. {limit.fix}"
         )
+
+
+def overlaps(shared: int, one: int, other: int) -> bool:
+    """Whether two sets of IDs, of these sizes, have enough in common."""
+    return bool(shared >= max(1, LEAST_OVERLAP * min(one, other)))

@@ -18,7 +18,7 @@ from surgepic.atlas.lengths import gene_kilobases
 from surgepic.atlas.mitochondria import mitochondrial_genes
 from surgepic.cells.moments import divide_cells
 from surgepic.errors import InputError
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from surgepic.ledger import Ledger
 from tests.support.cells import STORAGES, saved, shuffled, small_cells, without_soup
 from tests.support.needs import shared

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.csv
 from threadpoolctl import threadpool_limits
 
-from surgepic.io.epic_files import panel_genotypes, read_assignment, read_chromosome
 from surgepic.io.results import read_tsv, write_tsv
+from surgepic.matrices import unit_rows
 from surgepic.pvalues import log10_p_of_z
-from surgepic.rows import unit_rows
-from surgepic.simulate.study_files import write_plink
+from surgepic.stages.demo import write_plink
+from surgepic.work.epic import panel_genotypes, read_assignment, read_chromosome
 from tests.support.epic_simulated import simulate_chromosome
 from tests.support.jobs import job_table, rule_figures
 from tests.support.timing import Figure, seconds

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from surgepic.io.genotype_store import store_chromosome
+from surgepic.stages.genotypes import store_chromosome
 from tests.support.genotype_files import write_genotypes
 from tests.support.needs import program
 from tests.support.timing import Figure, seconds

@@ -15,15 +15,15 @@ from scipy import special
 
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
-from surgepic.io.gwas import read_gwas
-from surgepic.io.gwas_files import (
+from surgepic.io.gwas.read import read_gwas
+from surgepic.ledger import Ledger
+from surgepic.runtime import peak_mb
+from surgepic.work.variants import (
     ALIGNED_COLUMNS,
     SUMSTATS_COLUMNS,
     read_panel_variants,
     write_variants,
 )
-from surgepic.ledger import Ledger
-from surgepic.runtime import peak_mb
 from tests.support.timing import Figure
 
 CHROMOSOMES = [str(number) for number in range(1, 23)]

@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from surgepic.io.dosages import write_dosages
-from surgepic.io.ldsc_store import read_baseline, read_panel_chromosome, read_trait_variants
-from surgepic.io.pair_batches import pair_batches
 from surgepic.io.results import write_arrays
 from surgepic.ldsc.baseline import maf_annotations, panel_baseline
 from surgepic.ldsc.enrichment import score_annotations
 from surgepic.links.heritability import effect_annotations, heritability_table
+from surgepic.work.ldsc import read_baseline, read_panel_chromosome, read_trait_variants
+from surgepic.work.pairs import pair_batches
 from tests.support import links_ld as ld
+from tests.support.dosages import write_dosages
 from tests.support.epic_panels import panel_prefix, read_panel
 from tests.support.links_files import write_annotations
 from tests.support.links_peers import ldsc_problem, ldsc_regressions, ldsc_scores

@@ -10,11 +10,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from surgepic.epic.assignment import assign_chromosome
-from surgepic.genome import gene_windows
-from surgepic.io.dosages import write_dosages
-from surgepic.io.epic_files import panel_genotypes
+from surgepic.genome.regions import gene_windows
 from surgepic.ledger import Ledger
-from surgepic.simulate.study_files import write_plink
+from surgepic.stages.demo import write_plink
+from surgepic.work.epic import panel_genotypes
+from tests.support.dosages import write_dosages
 from tests.support.epic_panels import PRUNING, annotated_genes, panel_prefix, read_panel
 from tests.support.epic_plink import plink_prune
 from tests.support.epic_simulated import simulate_chromosome

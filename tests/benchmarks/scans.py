@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 from surgepic.eqtl.analyses import Study
 from surgepic.eqtl.cis import Analysis
 from surgepic.eqtl.scans import StandardScan
-from surgepic.io.dosages import write_dosages
-from surgepic.io.scans import run_scan
+from surgepic.stages.scans import run_scan
 from tests.support import geuvadis
+from tests.support.dosages import write_dosages
 from tests.support.eqtl import simulate_columns, simulate_donors, simulate_gene, simulate_window
 from tests.support.jobs import job_table
 from tests.support.lme4 import fit_lme4

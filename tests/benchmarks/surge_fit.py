@@ -6,9 +6,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from surgepic.runtime import peak_mb
-from surgepic.surge.ascent import Effort, ascend
 from surgepic.surge.data import even_slices
-from surgepic.surge.workers import start_workers
+from surgepic.surge.gaussian.ascent import Effort, ascend
+from surgepic.surge.gaussian.workers import start_workers
 from tests.support.contexts import training_data
 from tests.support.surge_sweeps import (
     PLANTED_CONTEXTS,

@@ -12,7 +12,7 @@ import pyarrow.csv
 from surgepic.io.results import read_tsv, write_tsv
 from surgepic.simulate.contexts import explained
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
-from surgepic.simulate.study_files import write_plink
+from surgepic.stages.demo import write_plink
 from tests.benchmarks.scans import lme4_seconds_per_pair
 from tests.support.jobs import job_table, rule_figures
 from tests.support.timing import Figure

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import interpolate, optimize, special, stats
 
 from surgepic.epic.tails import log10_acat
-from surgepic.rows import unit_rows
+from surgepic.matrices import unit_rows
 from tests.support.epic_panels import CHROMOSOMES, prepare_chromosome
 from tests.support.rates import Estimate, Rate
 

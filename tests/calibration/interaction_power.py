@@ -7,7 +7,7 @@ it is false if the gene has no planted interaction.
 import numpy as np
 
 from surgepic.eqtl.efdr import empirical_fdr
-from surgepic.methods import METHODS
+from surgepic.plan.methods import METHODS
 from surgepic.seeds import generator
 from tests.support.interaction_studies import (
     CONTEXTS,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surgepic.methods import METHODS
+from surgepic.plan.methods import METHODS
 from surgepic.seeds import generator
 from surgepic.surge.data import prepare
 from surgepic.surge.fit import fit_contexts

@@ -8,8 +8,9 @@ import pytest
 from surgepic.cells import size_factors
 from surgepic.cells.annotations import summarise
 from surgepic.cells.filters import SMALL_DONOR
-from surgepic.cells.normalise import NOT_VARIABLE, REPEATED, TOO_RARE
+from surgepic.cells.normalise import NOT_VARIABLE, TOO_RARE
 from surgepic.errors import InputError
+from surgepic.ledger import REPEATED
 from tests.support.cells import (
     STORAGES,
     run_pseudocells,
@@ -54,7 +55,7 @@ def test_pseudocells_are_of_one_donor_and_follow_the_planted_types(data, run):
 
 def test_order_storage_and_blocks_leave_no_trace(data, run, tmp_path, monkeypatch):
     monkeypatch.setattr(size_factors, "LARGEST_RING", 130)
-    monkeypatch.setattr("surgepic.io.counts.PIECE_VALUES", 4000)
+    monkeypatch.setattr("surgepic.io.counts.open.PIECE_VALUES", 4000)
     expected = run(data, donor_blocks=1)
     assert_same(run(shuffled(data), donor_blocks=9), expected)
     for storage in STORAGES:
@@ -68,7 +69,7 @@ def test_order_storage_and_blocks_leave_no_trace(data, run, tmp_path, monkeypatc
 
 @pytest.mark.parametrize("storage", ["csr", "csc"])
 def test_fractional_counts_are_used_unrounded(data, run, storage, monkeypatch):
-    monkeypatch.setattr("surgepic.io.counts.PIECE_VALUES", 4000)
+    monkeypatch.setattr("surgepic.io.counts.open.PIECE_VALUES", 4000)
     monkeypatch.setattr(size_factors, "POOL_SIZES", [])  # which leaves library sizes
     data.X = counts = without_soup(data.X.toarray())
     found = run(shuffled(data, storage)).normalisation
@@ -88,7 +89,7 @@ def test_a_repeated_gene_keeps_its_reason(data, run):
 
 def test_a_full_disk_is_not_blamed_on_the_input(data, run, monkeypatch):
     full = Mock(side_effect=OSError(ENOSPC, "No space left on device"))
-    monkeypatch.setattr("surgepic.io.cell_store.pickle.dump", full)
+    monkeypatch.setattr("surgepic.work.cell_store.pickle.dump", full)
     with pytest.raises(OSError, match=r"cannot be written to .*donors: No space left"):
         run(data)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surgepic.cohort.design import build_design, encode_covariates, leading_pcs
+from surgepic.cohort.covariates import build_design, encode_covariates, leading_pcs
 from surgepic.cohort.finish import numbered
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger

@@ -8,10 +8,10 @@ from surgepic.epic.assignment import assign_chromosome
 from surgepic.epic.correlation import correlation_matrix, correlation_table, repair
 from surgepic.epic.gene_tests import gene_statistics, prepare_genes
 from surgepic.errors import InputError
-from surgepic.io.epic_files import read_assignment, write_assignment
 from surgepic.ledger import Ledger
 from surgepic.limits import WINDOW_VARIANTS
-from surgepic.rows import unit_rows
+from surgepic.matrices import unit_rows
+from surgepic.work.epic import read_assignment, write_assignment
 from tests.support.epic_simulated import simulate_chromosome
 
 SETTINGS = {"upstream": 0, "downstream": 0, "rare_maf": 0.01, "prune_r2": 0.8, "max_gene_snps": 200}

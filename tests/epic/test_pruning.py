@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surgepic.epic.assignment import minor_frequency
 from surgepic.epic.pruning import CROWDED, LOWEST_R2, prune_gene
+from surgepic.genome.variants import minor_frequency
 from tests.support.epic_simulated import simulate_block
 
 

@@ -11,15 +11,16 @@ from statsmodels.stats.multitest import multipletests
 
 from surgepic.eqtl import cis
 from surgepic.eqtl.analyses import Study, code_known_context
-from surgepic.eqtl.design import Design
 from surgepic.eqtl.efdr import interaction_table
 from surgepic.eqtl.leads import gene_table
+from surgepic.eqtl.model.design import Design
 from surgepic.eqtl.quantiles import quantile_table
 from surgepic.eqtl.scans import StandardScan
 from surgepic.errors import InputError
-from surgepic.io import pairs as pair_files
-from surgepic.io.dosages import write_dosages
-from surgepic.io.scans import read_shards, run_scan
+from surgepic.stages.scans import run_scan
+from surgepic.work import pairs as pair_files
+from surgepic.work.pairs import read_shards
+from tests.support.dosages import write_dosages
 from tests.support.eqtl import simulate_columns, simulate_donors, simulate_window, standardise
 
 WINDOW = 1000

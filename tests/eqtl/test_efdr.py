@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from surgepic.eqtl.analyses import shape_like
-from surgepic.eqtl.cis import TESTED, GeneTests
+from surgepic.eqtl.cis import GeneTests
 from surgepic.eqtl.efdr import empirical_fdr
 from surgepic.eqtl.quantiles import PValueCounts, quantile_table
+from surgepic.ledger import TESTED
 
 
 @given(st.integers(0, 1000), st.integers(1, 3), st.integers(0, 1))

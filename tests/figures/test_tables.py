@@ -16,7 +16,7 @@ from surgepic.figures.epic_sheets import (
 )
 from surgepic.figures.evidence import with_aliases
 from surgepic.figures.surge_sheets import cohort_sheets, link_sheets
-from surgepic.io.literature import read_literature_counts
+from surgepic.io.gene_sets import read_literature_counts
 from tests.support.figure_tables import (
     cohort_results,
     embedding_table,

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surgepic.errors import InputError
-from surgepic.gwas.builds import build_by_lengths, require_same_variants
-from surgepic.gwas.matching import Outcome, match_variants
+from surgepic.genome.builds import build_by_lengths, require_same_variants
+from surgepic.genome.matching import Outcome, match_variants
 from surgepic.gwas.validation import validate
 from surgepic.io.genes import read_genes
-from surgepic.io.gwas import read_gwas
+from surgepic.io.gwas.read import read_gwas
 from surgepic.ledger import Ledger
 from tests.support.gwas import simulate_gwas, swapped, variants_of
 from tests.support.needs import shared

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from anndata import read_h5ad
 
-from surgepic.gene_sets import members_among
+from surgepic.genome.gene_sets import members_among
 from surgepic.interpret.annotations import ANNOTATION_COLUMNS, GROUP_COLUMNS, explain_contexts
 from surgepic.interpret.confounding import confounded_contexts
 from surgepic.interpret.correlations import enriched_sets, most_correlated_genes, pc_correlations
-from surgepic.io.samples_h5ad import write_samples_h5ad
+from surgepic.work.cohort import write_samples_h5ad
 
 TYPES = ["<b>T/NK</b>", "b cell", "B cell", "célula"]
 COLUMNS = {"batch": "pool", "ancestry": None}

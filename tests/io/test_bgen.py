@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from surgepic.errors import InputError
-from surgepic.io.genotypes import read_people
+from surgepic.io.genotypes.open import read_people
 from surgepic.plan.files import genotype_files
 from tests.support.genotype_files import plink2, removed, stored, write_bgen, write_vcf_records
 from tests.support.needs import shared

@@ -3,20 +3,19 @@ import pandas as pd
 import pytest
 
 from surgepic.cells.annotations import summarise
-from surgepic.cohort.design import encode_covariates
+from surgepic.cohort.covariates import encode_covariates
 from surgepic.errors import InputError
-from surgepic.io.cell_metadata import typed_obs
-from surgepic.io.cohort_inputs import (
+from surgepic.io.counts.metadata import typed_obs
+from surgepic.io.expression import Expression, read_expression
+from surgepic.io.samples import read_covariates, read_samples
+from surgepic.ledger import Ledger
+from surgepic.stages.samples import (
     covariate_table,
     gene_annotation,
     table_samples,
     without_uncovered,
 )
-from surgepic.io.covariates import read_covariates
-from surgepic.io.expression import Expression, read_expression
-from surgepic.io.samples import read_samples
-from surgepic.io.values import infer_types
-from surgepic.ledger import Ledger
+from surgepic.values import infer_types
 
 SAMPLES = pd.DataFrame({"sample_id": ["a1", "a2", "b1"], "donor_id": ["01", "01", "02"]})
 DESCRIBED = "id who tissue\n" + "".join(f"s{i} 0{i // 2} {'xy'[i % 2]}\n" for i in range(12))

@@ -6,7 +6,7 @@ from anndata import AnnData, read_h5ad
 from scipy import sparse
 
 from surgepic.errors import InputError
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from tests.support.cells import saved, small_cells, whole_matrix, without_soup
 from tests.support.needs import shared
 
@@ -95,7 +95,7 @@ def test_chance_ties_in_many_real_cells_are_no_sign_of_normalisation(tmp_path):
 
 
 def test_the_job_refuses_what_the_check_did_not_reach(tmp_path, monkeypatch):
-    monkeypatch.setattr("surgepic.io.counts.PEEK_VALUES", 2000)
+    monkeypatch.setattr("surgepic.io.counts.open.PEEK_VALUES", 2000)
     data = AnnData(last_tenth_logged(cells_of("simulated")))
     data.layers["logged"] = np.log1p(cells_of("simulated"))
     path = saved(data, tmp_path / "a.h5ad")

@@ -10,9 +10,9 @@ import pytest
 from anndata import concat
 from scipy import io, sparse
 
-from surgepic.cells.normalise import REPEATED
 from surgepic.errors import InputError
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
+from surgepic.ledger import REPEATED
 from surgepic.plan.settings import resolve
 from tests.support.cells import (
     STORAGES,

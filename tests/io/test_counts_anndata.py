@@ -9,7 +9,7 @@ import zarr
 from scipy import sparse
 
 from surgepic.errors import InputError
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from tests.support.cells import STORAGES, saved, shuffled, small_cells, whole_matrix
 
 R_NA = -(2**31)

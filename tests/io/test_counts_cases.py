@@ -7,7 +7,7 @@ from anndata import read_h5ad
 
 from surgepic.atlas.from_counts import cell_quality
 from surgepic.atlas.mitochondria import mitochondrial_genes
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from surgepic.io.genes import read_genes
 from tests.support.cells import whole_matrix
 from tests.support.needs import shared

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surgepic.io.dosages import open_dosages, spool_dosages, write_dosages
+from surgepic.work.dosages import open_dosages, spool_dosages
+from tests.support.dosages import write_dosages
 
 
 @given(st.integers(0, 10**6), st.integers(1, 9), st.lists(st.booleans(), min_size=1, max_size=3))

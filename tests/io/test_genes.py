@@ -3,9 +3,9 @@ import gzip
 import pandas as pd
 import pytest
 
-from surgepic.chromosomes import chromosome_names
 from surgepic.errors import InputError
-from surgepic.gene_ids import AMBIGUOUS, UNMATCHED, match_genes
+from surgepic.genome.chromosomes import chromosome_names
+from surgepic.genome.genes import AMBIGUOUS, UNMATCHED, match_genes
 from surgepic.io.expression import read_expression
 from surgepic.io.genes import read_gene_lengths, read_genes
 from tests.support.needs import shared
@@ -172,8 +172,8 @@ GFF3 = {
 @pytest.mark.parametrize("block", [64, 2**20])
 @pytest.mark.parametrize("dialect", GFF3)
 def test_gff3(tmp_path, monkeypatch, dialect, block):
-    monkeypatch.setattr("surgepic.io.tables.BLOCK_BYTES", block)
-    monkeypatch.setattr("surgepic.io.tables.BLOCK_BYTES_PER_COLUMN", 1)
+    monkeypatch.setattr("surgepic.io.tables.read.BLOCK_BYTES", block)
+    monkeypatch.setattr("surgepic.io.tables.read.BLOCK_BYTES_PER_COLUMN", 1)
     records = [line.split(maxsplit=5) for line in GFF3[dialect].strip().splitlines()]
     lines = ["{}\tx\t{}\t{}\t{}\t.\t{}\t.\t{}\n###\n".format(*record) for record in records]
     path = tmp_path / "genes.gff3"

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from surgepic.errors import InputError
-from surgepic.io import bgen, plink, vcf, vcf_index
-from surgepic.io.dosages import DosageSpool
-from surgepic.io.genotypes import open_genotypes, read_people, shared_people
+from surgepic.io.genotypes import bgen, plink, vcf, vcf_index
+from surgepic.io.genotypes.open import open_genotypes, read_people, shared_people
 from surgepic.plan.files import genotype_files
+from surgepic.work.dosages import DosageSpool
 from tests.support.genotype_files import (
     FORMATS,
     compress_pvar,

@@ -11,11 +11,11 @@ from scipy import stats
 
 from surgepic.errors import InputError
 from surgepic.gwas.harmonise import harmonise
-from surgepic.io.gwas import read_gwas
-from surgepic.io.gwas_columns import ALIASES, FREQUENCY_OF
-from surgepic.io.gwas_files import SUMSTATS_COLUMNS, write_variants
+from surgepic.io.gwas.columns import ALIASES, FREQUENCY_OF
+from surgepic.io.gwas.read import read_gwas
 from surgepic.ledger import Ledger
 from surgepic.plan.schema import load_schema
+from surgepic.work.variants import SUMSTATS_COLUMNS, write_variants
 from tests.support.gwas import harmonised, simulate_gwas
 from tests.support.needs import ROOT
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from surgepic.gwas.validation import validate
-from surgepic.io.gwas import read_gwas
+from surgepic.io.gwas.read import read_gwas
 from surgepic.ledger import Ledger
 from tests.support.needs import shared
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from surgepic.io import pair_batches as module
+from surgepic.work import pairs as module
 
 IDS = pd.Series(["v2", "v0", "v1"])
 PAIRS = pd.DataFrame(

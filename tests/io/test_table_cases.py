@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from surgepic.cohort.design import encode_covariates
+from surgepic.cohort.covariates import encode_covariates
 from surgepic.errors import InputError
 from surgepic.io.atlases import read_atlas_table
-from surgepic.io.covariates import read_covariates
 from surgepic.io.genes import read_gene_lengths, read_genes
+from surgepic.io.samples import read_covariates
 from surgepic.ledger import Ledger
 from tests.support.needs import shared
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from surgepic import limits
 from surgepic.errors import InputError
-from surgepic.io import tables, text
-from surgepic.io.matrix import read_matrix
-from surgepic.io.tables import read_layout, read_table
+from surgepic.io.tables import read as tables
+from surgepic.io.tables import text
+from surgepic.io.tables.matrix import read_matrix
+from surgepic.io.tables.read import read_layout, read_table
 from tests.support.needs import shared
 
 CLEAN = {"id": ["007", "b", "NA"], "label": ["x", "y", "x"], "value": [1.5, -0.25, np.nan]}

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pytest
 
 from surgepic.errors import InputError
-from surgepic.io import tables
 from surgepic.io.gene_sets import read_gene_list, read_gene_sets
-from surgepic.io.tables import read_table
-from surgepic.io.text import read_blocks, read_lines
+from surgepic.io.tables import read as tables
+from surgepic.io.tables.read import read_table
+from surgepic.io.tables.text import read_blocks, read_lines
 from tests.support.workbooks import workbook, zipped
 
 ROWS = [["id", "Größe", "site"], ["007", 1.5, "Zürich “A”"], [1015, None, "5 µg"], ["b", 3, "x"]]

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from surgepic.io.contexts import Contexts, draw_donor_order, read_contexts, write_contexts
-from surgepic.io.training import write_training_expression
+from surgepic.work.contexts import Contexts, draw_donor_order, read_contexts, write_contexts
+from surgepic.work.training import write_training_expression
 from tests.support.contexts import rng
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("rows", [[], [7, 0, 3]])
 def test_training_expression_is_the_transposed_rows(tmp_path, monkeypatch, dtype, rows):
-    monkeypatch.setattr("surgepic.io.training.COPIED_VALUES", 20)
+    monkeypatch.setattr("surgepic.work.training.COPIED_VALUES", 20)
     matrix = rng().normal(size=(8, 31)).astype(dtype)
     np.save(tmp_path / "all.npy", matrix)
     write_training_expression(tmp_path / "all.npy", np.array(rows, int), tmp_path / "some.npy")

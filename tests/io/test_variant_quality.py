@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from surgepic.errors import InputError
-from surgepic.io.genotype_store import read_extent
-from surgepic.io.genotypes import read_people
+from surgepic.io.genotypes.open import read_people
+from surgepic.stages.genotypes import read_extent
 from tests.support.genotype_files import plink2, removed, stored, write_vcf_records
 from tests.support.needs import program, shared
 

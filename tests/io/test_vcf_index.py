@@ -7,8 +7,8 @@ import numpy as np
 import pysam.bcftools
 import pytest
 
-from surgepic.io import vcf_index
-from surgepic.io.genotypes import open_genotypes
+from surgepic.io.genotypes import vcf_index
+from surgepic.io.genotypes.open import open_genotypes
 from tests.support.genotype_files import removed, stored, write_vcf_records
 
 PEOPLE = [f"p{i}" for i in range(60)]

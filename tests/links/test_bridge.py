@@ -6,7 +6,7 @@ from scipy import stats
 from surgepic.epic.correlation import no_correlation
 from surgepic.links import profiles
 from surgepic.links.bridge import bridge_table, driver_table, log10_family_wise_p, prepare_scan
-from surgepic.links.positions import context_positions
+from surgepic.links.profiles import context_positions
 from tests.support.links_bridge import scan_inputs, simulate_cohort
 
 GENES = 600

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from surgepic.epic.assignment import assign_chromosome
-from surgepic.genome import gene_windows
+from surgepic.genome.regions import gene_windows
 from surgepic.ledger import Ledger
 from tests.support.epic_panels import annotated_genes, panel_prefix, read_panel
 from tests.support.epic_plink import plink_prune

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from surgepic.plan.matrix_files import matrix_files
+from surgepic.file_names import matrix_files
 
 
 def test_the_parts_of_a_matrix_are_found_by_folder_or_by_prefix(tmp_path):

@@ -8,7 +8,6 @@ from scipy import stats
 from surgepic.epic.assignment import assign_chromosome
 from surgepic.epic.sliding import sliding_tests
 from surgepic.figures.simulated_sheets import gene_test_sheets
-from surgepic.figures.simulations import power, type1_error
 from surgepic.ledger import Ledger
 from surgepic.simulate.case_control import (
     NULL_COLUMNS,
@@ -20,6 +19,7 @@ from surgepic.simulate.case_control import (
 )
 from surgepic.simulate.panel_genes import Chromosome, choose_genes, simulated_chromosome
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
+from surgepic.simulate.rates import power, type1_error
 from tests.support.layout import layout_faults
 
 

@@ -8,8 +8,8 @@ from statsmodels.stats.proportion import proportion_confint
 from surgepic.epic.gene_model import gene_model
 from surgepic.epic.gls import enrich
 from surgepic.figures.simulated_sheets import permuted_sheet
-from surgepic.figures.simulations import permuted_null
 from surgepic.simulate.permuted_expression import permuted_counts, simulated_trait
+from surgepic.simulate.rates import permuted_null
 from tests.support.layout import layout_faults
 
 

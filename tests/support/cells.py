@@ -11,15 +11,15 @@ import pandas as pd
 from anndata import AnnData
 from scipy import io, sparse
 
-from surgepic.cells.cohort import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
+from surgepic.cells.finish import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
 from surgepic.cells.normalise import normalise
 from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells
-from surgepic.io.cell_store import CellStore
-from surgepic.io.cohort_cells import store_cells
-from surgepic.io.counts import open_counts
+from surgepic.io.counts.open import open_counts
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
 from surgepic.plan.settings import resolve
+from surgepic.stages.cells import store_cells
+from surgepic.work.cell_store import CellStore
 
 
 def small_cells(seed=0, donors=6, cells_per_donor=60, genes=150):

@@ -17,7 +17,7 @@ from scipy import sparse
 
 from surgepic.io.results import write_tsv
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
-from surgepic.simulate.study_files import write_vcf
+from surgepic.stages.demo import write_vcf
 from tests.support.workflow import run_workflow
 
 GENES = 6000

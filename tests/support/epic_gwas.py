@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import interpolate
 
+from surgepic.matrices import unit_rows
 from surgepic.pvalues import upper_z_of_log10_p
-from surgepic.rows import unit_rows
 
 KNOT_SPACING = 3_000_000
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.epic.gene_table import in_order
-from surgepic.rows import unit_rows
+from surgepic.matrices import unit_rows
 
 VARIANTS_PER_GENE = 400
 BASES_PER_VARIANT = 360

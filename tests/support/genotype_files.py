@@ -10,8 +10,8 @@ import pysam
 import pysam.bcftools
 from bgen import BgenWriter
 
-from surgepic.io.dosages import open_dosages
-from surgepic.io.genotype_store import store_chromosome
+from surgepic.stages.genotypes import store_chromosome
+from surgepic.work.dosages import open_dosages
 from tests.support.needs import program
 
 FORMATS = ["vcf", "vcf.gz", "indexed.vcf.gz", "bcf", "indexed.bcf", "bed", "pgen", "bgen"]

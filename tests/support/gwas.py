@@ -6,7 +6,7 @@ from scipy import stats
 
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
-from surgepic.io.gwas import read_gwas
+from surgepic.io.gwas.read import read_gwas
 from surgepic.ledger import Ledger
 
 PAIRS = ["A/G", "T/C", "C/A", "G/T", "A/T", "C/G", "AT/A"]

@@ -7,10 +7,10 @@ from scipy import stats
 
 from surgepic.eqtl.analyses import shape_like
 from surgepic.eqtl.scans import InteractionScan
-from surgepic.methods import METHODS
+from surgepic.plan.methods import METHODS
 from surgepic.pvalues import log10_p_of_t
 from surgepic.surge.data import prepare
-from surgepic.surge.fit import fit_contexts, fit_permuted
+from surgepic.surge.fit import fit_contexts, refit
 from surgepic.surge.folds import Folds
 from surgepic.surge.held_out import held_out_contexts
 from surgepic.surge.selection import select_contexts
@@ -107,7 +107,7 @@ def learn_contexts(rng, study, method, donor_order=None):
     if donor_order is None:
         return chosen.sets
     data = prepare(*arrays, ratio_scaling=switches.ratio_scaling, donor_order=donor_order)
-    null = fit_permuted(data, chosen.fit, rng)
+    null = refit(data, chosen.fit, rng)
     if not switches.held_out:
         return chosen.sets, null.contexts[None]
     sets = held_out_contexts(data, null, Folds.from_labels(fold).left_out, rng)

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from surgepic.links.positions import context_positions
-from surgepic.links.profiles import expression_profiles
+from surgepic.links.profiles import context_positions, expression_profiles
 
 
 def simulate_cohort(tissues, paths, rng, *, samples=1500):

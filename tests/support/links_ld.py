@@ -14,7 +14,7 @@ from surgepic.ldsc.baseline import is_common, join_chromosomes, maf_annotations,
 from surgepic.ldsc.enrichment import join_scored, score_annotations
 from surgepic.ldsc.trait import trait_variants
 from surgepic.links.heritability import effect_annotations
-from surgepic.rows import unit_rows
+from surgepic.matrices import unit_rows
 from tests.support.epic_panels import annotated_genes, read_panel
 
 WINDOW = 1_000_000

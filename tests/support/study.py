@@ -7,7 +7,7 @@ import pandas as pd
 
 from surgepic.io.results import write_tsv
 from surgepic.simulate.study import Size, simulate_study
-from surgepic.simulate.study_files import write_study
+from surgepic.stages.demo import write_study
 
 SMALL = Size(
     genes_per_chromosome=100, variants_per_gene=12, donors=60, cells_per_donor=120, atlas_cells=400

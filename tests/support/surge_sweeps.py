@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from surgepic.simulate.contexts import plant_contexts
-from surgepic.surge.ascent import WARM_UP_SWEEPS, Effort, ascend, sweep
-from surgepic.surge.posterior import random_start
-from surgepic.surge.workers import start_workers
+from surgepic.surge.gaussian.ascent import WARM_UP_SWEEPS, Effort, ascend, sweep
+from surgepic.surge.gaussian.posterior import random_start
+from surgepic.surge.gaussian.workers import start_workers
 from tests.support.contexts import rng
 
 STARTING_CONTEXTS = 20

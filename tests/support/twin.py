@@ -8,7 +8,7 @@ from anndata import AnnData, read_h5ad
 from scipy import sparse
 
 from surgepic.io.results import read_tsv, write_tsv
-from surgepic.simulate.study_files import write_gwas
+from surgepic.stages.demo import write_gwas
 from tests.support.compare import read_table
 from tests.support.genotype_files import write_genotypes
 from tests.support.study import write_small_study

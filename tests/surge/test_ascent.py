@@ -3,8 +3,8 @@ import pytest
 from scipy import special, stats
 
 from surgepic.simulate.contexts import plant_contexts
-from surgepic.surge.ascent import Effort, ascend
-from surgepic.surge.posterior import random_start
+from surgepic.surge.gaussian.ascent import Effort, ascend
+from surgepic.surge.gaussian.posterior import random_start
 from tests.support.contexts import DESIGNS, planted_study, rng, training_data
 
 PRIOR = 1e-3

@@ -6,9 +6,9 @@ import pytest
 
 from surgepic.errors import InputError
 from surgepic.simulate.contexts import explained
-from surgepic.surge.ascent import Effort
 from surgepic.surge.data import prepare
-from surgepic.surge.fit import best_fit, fit_contexts, fit_permuted
+from surgepic.surge.fit import best_fit, fit_contexts, refit
+from surgepic.surge.gaussian.ascent import Effort
 from tests.support.contexts import DESIGNS, planted_study, rng, training_data
 from tests.support.needs import shared
 
@@ -89,7 +89,7 @@ def test_permuted_contexts_have_full_rank_even_when_they_collapse(precision):
     real = fitted(study)
     if precision:
         real = replace(real, precisions=np.full(2, precision))
-    null = fit_permuted(training_data(study, donor_order=rng().permutation(40)), real, rng())
+    null = refit(training_data(study, donor_order=rng().permutation(40)), real, rng())
     assert sorted(null.precisions) == sorted(real.precisions)
     np.testing.assert_allclose(np.cov(null.contexts.T, bias=True), np.eye(2), atol=1e-9)
     assert null.pve.sum() < real.pve.sum() / 3
@@ -103,7 +103,7 @@ def test_no_signal_gives_empty_results(design, pairs):
     fit = fitted(study)
     assert fit.contexts.shape == (len(study.donors), 0)
     assert fit.loadings.shape == (pairs, 0)
-    assert fit_permuted(training_data(study), fit, rng()).names == []
+    assert refit(training_data(study), fit, rng()).names == []
     assert best_fit([fit, fit]) == 0
 
 

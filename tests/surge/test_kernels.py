@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from surgepic.surge.kernels import RUN, SPAN, TILE, add_donor_products, donor_scores
+from surgepic.surge.gaussian.kernels import RUN, SPAN, TILE, add_donor_products, donor_scores
 from tests.support.contexts import rng
 
 

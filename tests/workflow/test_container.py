@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from surgepic.plan.locations import PACKAGE
+from surgepic.locations import PACKAGE
 from tests.support.needs import need, program
 from tests.support.study import write_small_study
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from surgepic.io.ldsc_store import read_baseline
 from surgepic.io.results import read_tsv
+from surgepic.work.ldsc import read_baseline
 from tests.support.links_files import write_ldsc_files
 from tests.support.needs import ROOT
 from tests.support.workflow import run_workflow

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from surgepic.io.contexts import read_contexts
 from surgepic.io.results import read_tsv
+from surgepic.work.contexts import read_contexts
 
 
 def table(demo, name):

@@ -5,9 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import InputError
-from surgepic.gene_ids import match_genes
-from surgepic.limits import LEAST_OVERLAP
+from surgepic.genome.genes import match_genes, require_shared_genes
 
 log = logging.getLogger(__name__)
 
@@ -17,12 +15,7 @@ def gene_kilobases(
 ) -> np.ndarray:
     """Each gene's length or NaN, from `gene_id length` or, if that is empty, the annotation."""
     rows = match_genes(genes["gene_id"], annotation)
-    if (rows >= 0).sum() < LEAST_OVERLAP * min(len(genes), len(annotation)):
-        raise InputError(
-            f"{where} knows only {(rows >= 0).sum()} of the atlas's {len(genes)} genes: it has IDs "
-            f"like {annotation['gene_id'].iloc[0]}, the atlas like {genes['gene_id'].iloc[0]}. "
-            "Give the annotation that the cells were counted against."
-        )
+    require_shared_genes(rows, genes["gene_id"], annotation, ("the atlas", where))
     if len(lengths):
         bases = annotation["gene_id"].map(lengths.set_index("gene_id")["length"])
     else:

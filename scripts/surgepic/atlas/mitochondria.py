@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from surgepic.gene_ids import match_by_id_or_symbol
+from surgepic.genome.genes import match_by_id_or_symbol
 
 # MT-CO1, the mouse's mt-Co1, the fly's mt:CoI, and GRCh38_MT-CO1 from a mixed reference.
 SYMBOL = r"(?i)(?:^|_)mt[-:]"

@@ -5,8 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import InputError
-from surgepic.io.values import examples
+from surgepic.errors import InputError, examples
 from surgepic.ledger import Ledger
 
 SMALL_DONOR = "too few cells (min_cells_per_donor)"

@@ -20,8 +20,6 @@ from surgepic.progress import progress
 Result = TypeVar("Result")
 TOO_RARE = "seen in too few cells (min_cell_fraction)"
 NOT_VARIABLE = "not among the most variable genes (variable_genes)"
-UNSHARED = "not in every count file"
-REPEATED = "listed more than once in a count file"
 
 
 @dataclass(frozen=True)

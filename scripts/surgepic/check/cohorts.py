@@ -7,19 +7,19 @@ from surgepic.check.findings import Findings
 from surgepic.check.genes import compare_with_genotypes, report_placed
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
 from surgepic.check.traits import Checked, GeneReader
-from surgepic.cohort.design import build_design, encode_covariates
+from surgepic.cohort.covariates import build_design, encode_covariates
 from surgepic.cohort.gene_status import place_genes
 from surgepic.eqtl.analyses import code_known_context
-from surgepic.errors import InputError
-from surgepic.io.cohort_cells import choose_cells
-from surgepic.io.cohort_inputs import covariate_table, gene_annotation, table_samples
-from surgepic.io.counts import Counts, open_counts
+from surgepic.errors import InputError, examples, require_columns
+from surgepic.io.counts.open import Counts, open_counts
 from surgepic.io.expression import Expression, read_expression
 from surgepic.io.samples import read_samples
-from surgepic.io.tables import read_layout, read_table
-from surgepic.io.values import examples, infer_types, require_columns
+from surgepic.io.tables.read import read_layout, read_table
 from surgepic.ledger import Ledger
 from surgepic.plan.settings import Settings
+from surgepic.stages.cells import choose_cells
+from surgepic.stages.samples import covariate_table, gene_annotation, table_samples
+from surgepic.values import infer_types
 
 MOST_VALUES, FEWEST_GENES = 5_000_000, 20
 MOST_LISTED = 20

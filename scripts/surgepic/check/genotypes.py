@@ -8,17 +8,17 @@ import pandas as pd
 import pyarrow as pa
 
 from surgepic.check.findings import Findings
-from surgepic.chromosomes import as_listed, chromosome_name, chromosome_names
 from surgepic.cohort.same_genome import Extent, in_order, require_listed_variants
 from surgepic.cohort.variants import summarise
-from surgepic.genotype_names import genotypes_of
-from surgepic.gwas.variants import chromosomes_of
-from surgepic.io.genotype_source import VARIANTS
-from surgepic.io.genotypes import open_genotypes, shared_people
-from surgepic.io.gwas_files import variant_frame
-from surgepic.io.plink import PlinkSource
+from surgepic.file_names import genotypes_of
+from surgepic.genome.chromosomes import as_listed, chromosome_name, chromosome_names
+from surgepic.genome.variants import chromosomes_of
+from surgepic.io.genotypes.open import open_genotypes, shared_people
+from surgepic.io.genotypes.plink import PlinkSource
+from surgepic.io.genotypes.source import VARIANTS
 from surgepic.plan.files import genotype_files
 from surgepic.plan.settings import Settings
+from surgepic.work.variants import variant_frame
 
 # Shared among a data set's files. PLINK lists its variants apart; a VCF costs by the genotype.
 MOST_LISTED, MOST_GENOTYPES, FEWEST_READ = 4_000_000, 20_000_000, 200

@@ -13,16 +13,15 @@ from surgepic.check.variants import GwasSample, compare_frequencies, compare_var
 from surgepic.cohort.gene_status import place_genes
 from surgepic.epic.coverage import warnings_of_scores
 from surgepic.epic.gene_table import scored_genes
-from surgepic.errors import InputError
+from surgepic.errors import InputError, examples
+from surgepic.genome.sumstats import Reported
+from surgepic.genome.variants import chromosomes_of, is_placed
 from surgepic.gwas.alignment import warn_of_lacking
 from surgepic.gwas.harmonise import require_sample_size
-from surgepic.gwas.reported import Reported
 from surgepic.gwas.validation import validate
-from surgepic.gwas.variants import chromosomes_of, is_placed
 from surgepic.io.gene_scores import read_gene_scores, translate_ids
-from surgepic.io.gwas import read_gwas
+from surgepic.io.gwas.read import read_gwas
 from surgepic.io.ldsc import peek_ldsc_files
-from surgepic.io.values import examples
 from surgepic.ledger import Ledger
 from surgepic.plan.settings import Settings
 

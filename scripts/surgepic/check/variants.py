@@ -7,16 +7,16 @@ import pandas as pd
 
 from surgepic.check.findings import Findings
 from surgepic.check.genotypes import GenotypeSample
-from surgepic.gwas.alignment import correct_frequency_label, with_panel_positions
-from surgepic.gwas.builds import (
+from surgepic.errors import examples
+from surgepic.genome.builds import (
     no_shared_chromosome,
     overlap,
     require_same_build,
     require_same_variants,
 )
-from surgepic.gwas.matching import match_variants
-from surgepic.gwas.variants import chromosomes_of, is_placed, labels
-from surgepic.io.values import examples
+from surgepic.genome.matching import match_variants
+from surgepic.genome.variants import chromosomes_of, is_placed, labels
+from surgepic.gwas.alignment import correct_frequency_label, with_panel_positions
 
 FEWEST_TO_JUDGE = 200
 

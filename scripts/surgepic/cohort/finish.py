@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from surgepic.cohort.gene_status import CONSTANT, set_status
-from surgepic.cohort.normalise import standardise, varies
 from surgepic.cohort.pcs import most_pcs, outlier_scores, principal_components
 from surgepic.cohort.selection import drop_rows, left_out
 from surgepic.ledger import Ledger
+from surgepic.matrices import standardise, varies
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ import pandas as pd
 
 from surgepic.cohort.finish import Cohort, finish_cohort
 from surgepic.cohort.gene_status import set_status
-from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, normalise_table, varies
+from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, normalise_table
 from surgepic.cohort.selection import drop_rows
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
+from surgepic.matrices import varies
 
 MOST_MISSING_GENES = 0.5
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from surgepic.chromosomes import as_listed
-from surgepic.errors import InputError
-from surgepic.gene_ids import AMBIGUOUS, UNMATCHED, match_genes
-from surgepic.io.values import examples
+from surgepic.errors import InputError, examples
+from surgepic.genome.chromosomes import as_listed
+from surgepic.genome.genes import AMBIGUOUS, UNMATCHED, match_genes
 from surgepic.ledger import Ledger
-from surgepic.limits import LEAST_OVERLAP
+from surgepic.limits import overlaps
 
 UNLISTED = "on a chromosome that `chromosomes` does not list"
 CONSTANT = "the same expression in every sample"
@@ -66,7 +65,7 @@ def _require_overlap(
     unmatched = [name for name, row in zip(ids, rows, strict=True) if row < 0]
     shared = int(on_listed.sum())
     annotated = annotation[annotation["chrom"].isin(chromosomes)]
-    if shared and shared >= LEAST_OVERLAP * min(shared + len(unmatched), len(annotated)):
+    if overlaps(shared, shared + len(unmatched), len(annotated)):
         return
     if annotated.empty or len(unmatched) < len(ids) / 2:
         found = annotation["chrom"].iloc[rows[rows >= 0]] if len(annotated) else annotation["chrom"]

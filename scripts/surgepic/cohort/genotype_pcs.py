@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from surgepic.cohort.normalise import standardise
 from surgepic.cohort.variants import ROUNDING
+from surgepic.genome.variants import minor_frequency
+from surgepic.matrices import standardise
 
 LEAST_MAF = 0.05
 MOST_VARIANTS = 50_000
@@ -16,7 +17,7 @@ PRUNE_BLOCK = 100
 
 def thin(frequencies: list[np.ndarray], donors: int) -> list[np.ndarray]:
     """For each chromosome, evenly spaced rows of common variants: few enough to hold in memory."""
-    common = [np.flatnonzero(np.minimum(f, 1 - f) >= LEAST_MAF - ROUNDING) for f in frequencies]
+    common = [np.flatnonzero(minor_frequency(f) >= LEAST_MAF - ROUNDING) for f in frequencies]
     most = int(np.clip(MOST_GENOTYPES // donors, FEWEST_VARIANTS, MOST_VARIANTS))
     step = max(-(-sum(map(len, common)) // most), 1)
     return [rows[::step] for rows in common]

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from surgepic.cohort.gene_status import CONSTANT
+from surgepic.matrices import standardise, varies
 
 MOST_MISSING = 0.2
 MOST_ZEROS = 0.8  # GTEx tests the genes that are expressed in a fifth of the samples
 LARGEST_LOG_VALUE = 50
 FEWEST_GENES_TO_RANK = 20
-ROUNDING = 1e-12
-VALUES_PER_BLOCK = 2**22
 
 log = logging.getLogger(__name__)
 
@@ -73,26 +72,6 @@ def quantile_normalise(values: np.ndarray) -> None:
     for column in values.T:
         _, groups, sizes = np.unique(column, return_inverse=True, return_counts=True)
         column[:] = (np.add.reduceat(reference, sizes.cumsum() - sizes) / sizes)[groups]
-
-
-def standardise(values: np.ndarray) -> np.ndarray:
-    """Give each row mean 0 and variance 1, in place. Returns which rows vary; the rest become 0."""
-    varying = varies(values)
-    size = max(VALUES_PER_BLOCK // max(values.shape[1], 1), 1)
-    for start in range(0, len(values), size):
-        rows = slice(start, start + size)
-        block = values[rows] - values[rows].mean(axis=1, keepdims=True, dtype=float)
-        block[~varying[rows]] = 0
-        # Squares of values on extreme scales would overflow or vanish.
-        block /= np.where(varying[rows], np.abs(block).max(axis=1), 1)[:, None]
-        values[rows] = block / np.where(varying[rows], block.std(axis=1), 1)[:, None]
-    return varying
-
-
-def varies(values: np.ndarray) -> np.ndarray:
-    """Which rows differ by more than rounding, missing values aside."""
-    lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    return highest - lowest > ROUNDING * np.maximum(np.abs(lowest), np.abs(highest))
 
 
 def _fill_with_means(values: np.ndarray, missing: np.ndarray) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from surgepic.chromosomes import as_listed, chromosome_name
-from surgepic.errors import InputError
-from surgepic.gwas.builds import build_by_lengths
-from surgepic.io.values import examples
+from surgepic.errors import InputError, examples
+from surgepic.file_names import in_natural_order
+from surgepic.genome.builds import build_by_lengths
+from surgepic.genome.chromosomes import as_listed, chromosome_name
 
 MOST_SHOWN = 25
 
@@ -75,4 +75,4 @@ def require_same_genome(
 
 def in_order(chromosomes: set[str]) -> str:
     """Chromosomes for a message."""
-    return examples(sorted(chromosomes, key=lambda name: (len(name), name)), MOST_SHOWN)
+    return examples(in_natural_order(chromosomes), MOST_SHOWN)

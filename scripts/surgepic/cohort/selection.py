@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import InputError
-from surgepic.io.values import examples, is_missing, require_columns
+from surgepic.errors import InputError, examples, require_columns
 from surgepic.ledger import Ledger
-from surgepic.limits import LEAST_OVERLAP
+from surgepic.limits import overlaps
+from surgepic.values import is_missing
 
 FEWEST_DONORS = 3
 
@@ -101,7 +101,7 @@ def require_overlap(
     """Stop when nothing is shared, or too little of the smaller side."""
     ours, theirs = set(ours), set(theirs)
     shared = len(ours & theirs)
-    if not shared or shared < LEAST_OVERLAP * min(len(ours), len(theirs)):
+    if not overlaps(shared, len(ours), len(theirs)):
         raise InputError(
             f"{our_name} ({len(ours)}, such as {examples(sorted(ours - theirs))}) and "
             f"{their_name} ({len(theirs)}, such as {examples(sorted(theirs - ours))}) share "

@@ -6,7 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from surgepic.ledger import MOST_EXAMPLES, Ledger
+from surgepic.errors import MOST_EXAMPLES
+from surgepic.genome.variants import minor_frequency
+from surgepic.ledger import Ledger
 
 # A frequency exactly at its threshold must pass, whichever allele is counted.
 ROUNDING = 1e-9
@@ -67,7 +69,7 @@ class VariantFilter:
         self, variants: pa.Table, summary: Summary, passed: np.ndarray, imputation_r2: np.ndarray
     ) -> np.ndarray:
         """Which of a block's variants pass. One without an `imputation_r2` has NaN."""
-        minor = np.minimum(summary.frequency, 1 - summary.frequency)
+        minor = minor_frequency(summary.frequency)
         passes = {
             "position": variants["pos"].to_numpy() > 0,
             "FILTER": passed,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.epic.ld import Genotypes
-from surgepic.genome import analysable, gene_windows, is_autosome
+from surgepic.genome.ld import ReadRows
+from surgepic.genome.regions import analysable, gene_windows, is_autosome
+from surgepic.genome.variants import minor_frequency
 from surgepic.ledger import Ledger
 from surgepic.limits import WINDOW_VARIANTS, refuse_beyond
 from surgepic.progress import progress
@@ -23,10 +24,6 @@ class GeneVariants:
     rare: np.ndarray
 
 
-def minor_frequency(frequency: np.ndarray) -> np.ndarray:
-    return np.minimum(frequency, 1 - frequency)
-
-
 def is_rare(frequency: np.ndarray, rare_maf: float) -> np.ndarray:
     return minor_frequency(frequency) <= rare_maf + TIE
 
@@ -37,7 +34,7 @@ def window_ranges(pos: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndar
 
 
 def assign_variants(
-    genotypes: Genotypes,
+    genotypes: ReadRows,
     ranges: np.ndarray,
     common: np.ndarray,
     rare: np.ndarray,
@@ -62,7 +59,7 @@ def assign_variants(
 
 
 def assign_chromosome(
-    genotypes: Genotypes,
+    genotypes: ReadRows,
     variants: pd.DataFrame,
     genes: pd.DataFrame,
     ledger: Ledger,

@@ -10,7 +10,7 @@ from surgepic.epic.cell_types import cell_type_table, significant_cell_types
 from surgepic.epic.conditional import forward_selection
 from surgepic.epic.drivers import driver_gene_sets, driver_table, overlap_table
 from surgepic.epic.gene_model import SUFFIXES, gene_model
-from surgepic.gene_sets import members_among
+from surgepic.genome.gene_sets import members_among
 from surgepic.pvalues import SIGNIFICANCE
 
 log = logging.getLogger(__name__)

@@ -3,11 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import InputError
-from surgepic.gene_ids import UNMATCHED, match_by_id_or_symbol
-from surgepic.io.values import examples
+from surgepic.genome.genes import UNMATCHED, match_by_id_or_symbol, require_shared_genes
 from surgepic.ledger import Ledger
-from surgepic.limits import LEAST_OVERLAP
 
 
 def match_atlas(
@@ -25,13 +22,7 @@ def match_atlas(
     """
     ids = atlas_genes["gene_id"]
     rows = match_by_id_or_symbol(atlas_genes, genes)
-    shared = int((rows != UNMATCHED).sum())
-    if shared < LEAST_OVERLAP * min(len(ids), len(genes)):
-        raise InputError(
-            f"Only {shared} of the {len(ids):,} genes of {section}.{atlas} ({examples(ids)}) are "
-            f"among those of traits.{trait} ({examples(genes['gene_id'])}). Give the trait's gene "
-            "table (`genes`) the same kind of ID, as `gene_id`, `entrez_id` or `symbol`."
-        )
+    require_shared_genes(rows, ids, genes, (f"{section}.{atlas}", f"traits.{trait}"))
     filters = {
         "not among the trait's genes": rows != UNMATCHED,
         "ID fits several of the trait's genes": rows >= 0,

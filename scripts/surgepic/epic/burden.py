@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surgepic.rows import unit_rows
+from surgepic.matrices import unit_rows
 
 ROUNDING = 1e-9
 

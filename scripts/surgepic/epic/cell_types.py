@@ -7,8 +7,8 @@ import pandas as pd
 
 from surgepic.epic.authors_regression import authors_regression
 from surgepic.epic.gene_model import GeneModel
-from surgepic.epic.gene_table import TESTED
 from surgepic.epic.gls import LEAST_GENES, enrich
+from surgepic.ledger import TESTED
 from surgepic.pvalues import SIGNIFICANCE
 
 FEW_GENES = f"fewer than {LEAST_GENES} tested genes in the atlas"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from surgepic.epic.gene_table import NO_SCORE, NO_VARIANTS, TESTED, TOO_RARE
-from surgepic.genome import AUTOSOMES
-from surgepic.gwas.variants import chromosomes_in_words
+from surgepic.epic.gene_table import NO_SCORE, NO_VARIANTS, TOO_RARE
+from surgepic.genome.regions import AUTOSOMES
+from surgepic.genome.variants import chromosomes_in_words
+from surgepic.ledger import TESTED
 
 # About as many as MAGMA scores from a whole GWAS. An annotation may also have non-coding genes.
 USUALLY_SCORED = 18_000

@@ -7,7 +7,7 @@ import pandas as pd
 
 from surgepic.epic.gene_model import GeneModel
 from surgepic.epic.gls import dfbetas, driver_cutoff
-from surgepic.gene_sets import GeneSets, over_representation
+from surgepic.genome.gene_sets import GeneSets, over_representation
 from surgepic.pvalues import LN_10, SIGNIFICANCE
 
 SPECIFIC_SHARE = 0.1

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from surgepic.epic.assignment import GeneVariants
-from surgepic.genome import AUTOSOMES, in_mhc, is_autosome
-from surgepic.ledger import Ledger
+from surgepic.genome.regions import AUTOSOMES, in_mhc, is_autosome
+from surgepic.ledger import TESTED, Ledger
 
-TESTED = "tested"
 NOT_AUTOSOMAL = "not on an autosome"
 UNLISTED = "chromosome not in the panel's `chromosomes`"
 IN_MHC = "in the MHC"

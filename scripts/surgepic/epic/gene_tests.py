@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.epic.assignment import GeneVariants, minor_frequency, window_ranges
+from surgepic.epic.assignment import GeneVariants, window_ranges
 from surgepic.epic.burden import BurdenTest, burden_test
-from surgepic.epic.ld import Genotypes, mean_ld_score
 from surgepic.epic.sliding import ChiSquareTest, Pair, sliding_tests
 from surgepic.epic.snp_mean import MeanTest, mean_test, sum_of_squares_pairs
 from surgepic.epic.tails import log10_acat
+from surgepic.genome.ld import ReadRows, mean_ld_score
+from surgepic.genome.variants import minor_frequency
+from surgepic.matrices import unit_rows
 from surgepic.pvalues import log10_p_of_z
-from surgepic.rows import unit_rows
 
 LD_SCORE_FLANK = 100_000
 # LD scores and the SNP-wise mean's correlation only serve the enrichment, so they are taken from
@@ -40,7 +41,7 @@ class PreparedGenes:
 
 
 def prepare_genes(
-    genotypes: Genotypes,
+    genotypes: ReadRows,
     variants: pd.DataFrame,
     assigned: Sequence[GeneVariants],
     *,
@@ -99,7 +100,7 @@ def gene_statistics(prepared: PreparedGenes, z: np.ndarray, *, exact_tail: bool)
 
 
 def _burden_tests(
-    genotypes: Genotypes, variants: pd.DataFrame, assigned: Sequence[GeneVariants], min_mac: float
+    genotypes: ReadRows, variants: pd.DataFrame, assigned: Sequence[GeneVariants], min_mac: float
 ) -> dict[int, BurdenTest]:
     frequency, se, n = (variants[c].to_numpy() for c in ("effect_allele_frequency", "se", "n"))
     minor_alleles = 2 * n * minor_frequency(frequency)
@@ -112,8 +113,8 @@ def _burden_tests(
 
 
 def _with_pseudo_snps(
-    genotypes: Genotypes, n_variants: int, kept: list[np.ndarray], burdens: dict[int, BurdenTest]
-) -> tuple[Genotypes, list[np.ndarray]]:
+    genotypes: ReadRows, n_variants: int, kept: list[np.ndarray], burdens: dict[int, BurdenTest]
+) -> tuple[ReadRows, list[np.ndarray]]:
     """The genotypes and each gene's members, with pseudo-SNPs numbered on from the variants."""
     pseudo_snps = np.array([burden.pseudo_snp for burden in burdens.values()])
     members = list(kept)
@@ -131,7 +132,7 @@ def _thinned(variants: np.ndarray, most: int) -> np.ndarray:
     return variants[:: -(-len(variants) // most)]
 
 
-def _ld_score(genotypes: Genotypes, pos: np.ndarray, gene: GeneVariants) -> float:
+def _ld_score(genotypes: ReadRows, pos: np.ndarray, gene: GeneVariants) -> float:
     own = gene.kept if len(gene.kept) else gene.rare
     start, stop = window_ranges(pos, pos[own[0]] - LD_SCORE_FLANK, pos[own[-1]] + LD_SCORE_FLANK)[0]
     nearby = _thinned(np.arange(start, stop), MOST_NEARBY)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
+from surgepic import matrices
 from surgepic.epic.gene_model import GeneModel
+from surgepic.matrices import RANK_TOLERANCE
 from surgepic.pvalues import log10_t_tail, upper_z_of_log10_p
 
 LEAST_GENES = 20
-COLLINEAR = 1e-6  # a column with less of its length left, given the covariates, is not tested
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Enrichment:
 
 
 @dataclass(frozen=True)
-class Design:
+class EnrichmentDesign:
     """Whitened expression columns with the covariates projected out; any outcome can follow."""
 
     basis: np.ndarray  # genes x c, orthonormal: the whitened covariates
@@ -47,21 +47,21 @@ def enrich(model: GeneModel, expression: np.ndarray, baseline: np.ndarray) -> En
     return fit_design(model, make_design(model, expression, baseline))
 
 
-def make_design(model: GeneModel, expression: np.ndarray, baseline: np.ndarray) -> Design:
+def make_design(model: GeneModel, expression: np.ndarray, baseline: np.ndarray) -> EnrichmentDesign:
     if model.whitening.rank < LEAST_GENES:
         untested = np.full(expression.shape[1], np.nan)
-        return Design(np.zeros((len(expression), 0)), np.zeros(expression.shape), untested)
-    covariates = model.whiten(np.column_stack([model.covariates, baseline]))
-    scales = np.linalg.norm(covariates, axis=0)
-    basis = linalg.orth(covariates[:, scales > 0] / scales[scales > 0], rcond=COLLINEAR / 100)
+        return EnrichmentDesign(
+            np.zeros((len(expression), 0)), np.zeros(expression.shape), untested
+        )
+    basis = matrices.basis(model.whiten(np.column_stack([model.covariates, baseline])))
     whitened = model.whiten(expression)
     left = whitened - basis @ (basis.T @ whitened)
     lengths = np.linalg.norm(left, axis=0)
-    lengths[lengths <= COLLINEAR * np.linalg.norm(whitened, axis=0)] = np.nan
-    return Design(basis, np.nan_to_num(left / lengths), lengths)
+    lengths[lengths <= RANK_TOLERANCE * np.linalg.norm(whitened, axis=0)] = np.nan
+    return EnrichmentDesign(basis, np.nan_to_num(left / lengths), lengths)
 
 
-def fit_design(model: GeneModel, design: Design) -> Enrichment:
+def fit_design(model: GeneModel, design: EnrichmentDesign) -> Enrichment:
     """Test the model's outcome against a design.
 
     P holds under the null, but a strong locus ties its genes more closely than that. So the
@@ -94,7 +94,9 @@ def dfbetas(model: GeneModel, column: np.ndarray, baseline: np.ndarray) -> np.nd
     precisions = model.whitening.precisions
     unexplained = precisions - np.square(products[:, 1:]).sum(axis=1)
     # A gene that a covariate fits exactly has no say in the coefficient.
-    shift = products[:, 0] / np.where(unexplained > COLLINEAR * precisions, unexplained, np.inf)
+    shift = products[:, 0] / np.where(
+        unexplained > RANK_TOLERANCE * precisions, unexplained, np.inf
+    )
     variance = (np.square(residuals).sum() - shift * products[:, 0]) / (df - 1)
     return products[:, 1] * shift / np.sqrt(variance)
 
@@ -104,7 +106,7 @@ def driver_cutoff(n_genes: int) -> float:
     return 2 / np.sqrt(n_genes)
 
 
-def _regress(model: GeneModel, design: Design) -> tuple[np.ndarray, np.ndarray, int]:
+def _regress(model: GeneModel, design: EnrichmentDesign) -> tuple[np.ndarray, np.ndarray, int]:
     """Slopes on the unit directions, whitened residuals (genes x C), and their df."""
     outcome = model.whiten(model.outcome[:, None])
     outcome = outcome - design.basis @ (design.basis.T @ outcome)
@@ -113,8 +115,10 @@ def _regress(model: GeneModel, design: Design) -> tuple[np.ndarray, np.ndarray, 
     return slopes, outcome - design.directions * slopes, df
 
 
-def _block_variance(design: Design, residuals: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _block_variance(
+    design: EnrichmentDesign, residuals: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
     """The slopes' variance if only blocks of genes are independent, corrected for leverage."""
     scores = np.add.reduceat(design.directions * residuals, starts)
     leverage = np.add.reduceat(np.square(design.directions), starts)
-    return (np.square(scores) / np.maximum(1 - leverage, COLLINEAR)).sum(axis=0)
+    return (np.square(scores) / np.maximum(1 - leverage, RANK_TOLERANCE)).sum(axis=0)

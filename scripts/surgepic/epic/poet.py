@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse.linalg import eigsh
 
-from surgepic.rows import centred
+from surgepic.matrices import centred
 
 FACTORS = 2
 # The last leaves only the residual variances, which is always positive semi-definite.

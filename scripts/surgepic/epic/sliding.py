@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from surgepic.epic.ld import Genotypes, smaller_gram
 from surgepic.epic.poet import poet
 from surgepic.epic.tails import log10_tail
+from surgepic.genome.ld import ReadRows, smaller_gram
+from surgepic.matrices import unit_rows
 from surgepic.progress import progress
-from surgepic.rows import unit_rows
 
 LEAST_EIGENVALUE = 1e-5
 
@@ -39,7 +39,7 @@ class ChiSquareTest:
 
 
 def sliding_tests(
-    genotypes: Genotypes, members: Sequence[np.ndarray], *, window_genes: int
+    genotypes: ReadRows, members: Sequence[np.ndarray], *, window_genes: int
 ) -> tuple[dict[int, ChiSquareTest], list[Pair]]:
     """The test of each gene that has variants, and the correlations of genes in one window.
 

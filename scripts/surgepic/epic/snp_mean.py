@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surgepic.epic.ld import smaller_gram
 from surgepic.epic.sliding import Pair
 from surgepic.epic.tails import log10_tail
+from surgepic.genome.ld import smaller_gram
 
 LEAST_WEIGHT = 1e-10
 

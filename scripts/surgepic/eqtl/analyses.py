@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from surgepic.eqtl.cis import Analysis
-from surgepic.eqtl.design import covariate_basis
 from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import InputError
-from surgepic.io.values import refuse_unclear_quantity
+from surgepic.matrices import covariate_basis, standard_columns
+from surgepic.values import refuse_unclear_quantity
 
 MOST_LEVELS = 60
 
@@ -48,7 +48,9 @@ class Study:
             return []
         return [
             Analysis(
-                InteractionScan(self._donors, self._covariates, _standardise(one), **self._options),
+                InteractionScan(
+                    self._donors, self._covariates, standard_columns(one), **self._options
+                ),
                 names,
                 genes=np.flatnonzero(gene_set == index),
                 permuted_donors=self._permuted(np.arange(len(self._donor_order))),
@@ -68,7 +70,7 @@ class Study:
         # It spans every label, and is too large to hold once for each.
         basis = covariate_basis(covariates)
         for name in coded:
-            context = _standardise(coded[[name]].to_numpy())
+            context = standard_columns(coded[[name]].to_numpy())
             scan = InteractionScan(own_donors, covariates, context, basis=basis, **self._options)
             yield Analysis(scan, [name], None, samples, donors, self._permuted(donors))
 
@@ -112,8 +114,3 @@ def code_known_context(column: pd.Series, where: str) -> pd.DataFrame:
     if len(levels) == 2:
         return (column == levels[1]).astype(float).to_frame()
     return pd.DataFrame({f"{name}={level}": column == level for level in levels}, dtype=float)
-
-
-def _standardise(contexts: np.ndarray) -> np.ndarray:
-    values = contexts.astype(float)
-    return (values - values.mean(axis=0)) / values.std(axis=0)

@@ -8,9 +8,10 @@ from itertools import count, islice
 import numpy as np
 import pandas as pd
 
-from surgepic.eqtl.design import Design, GeneSums
-from surgepic.eqtl.effects import Effects
+from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.scans import InteractionScan, StandardScan
+from surgepic.ledger import TESTED
 from surgepic.limits import WINDOW_VARIANTS, refuse_beyond
 from surgepic.progress import progress
 from surgepic.pvalues import log10_p_of_t
@@ -18,8 +19,6 @@ from surgepic.pvalues import log10_p_of_t
 BLOCK_VALUES = 2**22  # genes and variants are read in blocks of about this many numbers
 CACHED_VALUES = 2**18
 LEAST_VARIANCE_LEFT = 1e-9
-
-TESTED = "tested"
 NO_VARIANT = "no variant in the cis window"
 NO_TESTABLE_VARIANT = "no variant with enough carriers"
 TOO_FEW_SAMPLES = "too few samples for the covariates"

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surgepic.eqtl.cis import TESTED, GeneTests
-from surgepic.ledger import Ledger
+from surgepic.eqtl.cis import GeneTests
+from surgepic.ledger import TESTED, Ledger
 from surgepic.pvalues import benjamini_hochberg
 
 STATISTICS = ["beta", "se", "df", "p", "log10_p"]

@@ -5,7 +5,8 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from surgepic.eqtl.cis import TESTED, GeneTests
+from surgepic.eqtl.cis import GeneTests
+from surgepic.ledger import TESTED
 
 BIN_WIDTH = 0.002  # of log(1 - log10 p)
 BINS = 8000  # enough for -log10 p up to 8 million

@@ -4,14 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from surgepic.eqtl.carriers import donors_at_ends, has_carriers
-from surgepic.eqtl.clustered import clustered_effects
-from surgepic.eqtl.design import Design, GeneSums
-from surgepic.eqtl.effects import Effects
-from surgepic.eqtl.inversion import LARGEST_INFLATION, RIDGE
-from surgepic.eqtl.mixed_model import LEAST_RESIDUAL_SHARE, Genotypes, Regression, WeightedGene
-from surgepic.eqtl.refit import MixedModel
-from surgepic.eqtl.scoring import NullFitter
+from surgepic.eqtl.model.carriers import donors_at_ends, has_carriers
+from surgepic.eqtl.model.clustered import clustered_effects
+from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.inversion import LARGEST_INFLATION, RIDGE
+from surgepic.eqtl.model.mixed_model import (
+    LEAST_RESIDUAL_SHARE,
+    Genotypes,
+    Regression,
+    WeightedGene,
+)
+from surgepic.eqtl.model.refit import MixedModel
+from surgepic.eqtl.model.scoring import NullFitter
 
 # For 100 donors, these keep z within 1% (intercept) and 5% (slopes) of each variant's full fit.
 INTERCEPT_TOLERANCE = 0.02

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from surgepic.ledger import TESTED
+
 QUANTILES = {"low": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "high": 0.95}
 SUMMARY_COLUMNS = ["context", "group", "n_samples", *QUANTILES]
 COMPOSITION_COLUMNS = ["context", "decile", "n_samples", "part", "share"]
@@ -33,7 +35,7 @@ def leading_labels(
 ) -> str | None:
     """The text annotation that explains most of the contexts, from a cohort's annotations.tsv."""
     rows = associations[
-        (associations["kind"] == "categorical") & (associations["status"] == "tested")
+        (associations["kind"] == "categorical") & (associations["status"] == TESTED)
     ]
     rows = rows[~rows["annotation"].isin(besides) & (rows["n_groups"] <= MOST_GROUPS)]
     if level:

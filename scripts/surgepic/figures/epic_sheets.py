@@ -8,11 +8,10 @@ from functools import partial
 import pandas as pd
 
 from surgepic.epic.cell_types import significant_cell_types
-from surgepic.errors import InputError
+from surgepic.errors import InputError, examples
 from surgepic.figures.contexts import QUANTILES
 from surgepic.figures.evidence import against_literature, overlap_regions, specificity_ranks
 from surgepic.figures.sheet import Sheet
-from surgepic.io.values import examples
 from surgepic.plots.drivers import dfbetas_plot, gene_set_bars, overlap_venn
 from surgepic.plots.embedding import embedding_plot
 from surgepic.plots.enrichment import (

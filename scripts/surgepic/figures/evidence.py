@@ -9,7 +9,7 @@ from scipy import stats
 
 from surgepic.epic.drivers import CALLS
 from surgepic.figures.contexts import QUANTILES
-from surgepic.gene_sets import listed
+from surgepic.genome.gene_sets import listed
 
 LEAST_FOR_CORRELATION = 3
 

@@ -1,10 +1,15 @@
-"""One numbered figure: its panels' tables, and how to draw them."""
+"""One numbered figure: its panels' tables, how to draw them, and its three files."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
+
+from surgepic.io.results import write_tsv
+from surgepic.plots.style import save_figure
+from surgepic.progress import progress
 
 
 @dataclass(frozen=True)
@@ -24,3 +29,10 @@ class Sheet:
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {title: table.reindex(columns=self.columns) for title, table in self.panels.items()}
+
+
+def write_sheets(sheets: Mapping[str, Sheet], output: Any) -> None:
+    """`output` has the paths `NAME_pdf`, `NAME_png` and `NAME_tsv` of each sheet."""
+    for name, sheet in progress(sheets.items(), "figures"):
+        write_tsv(sheet.numbers(), output[f"{name}_tsv"])
+        save_figure(sheet.figure(), pdf=output[f"{name}_pdf"], png=output[f"{name}_png"])

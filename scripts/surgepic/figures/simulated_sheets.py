@@ -3,7 +3,6 @@
 import pandas as pd
 
 from surgepic.figures.sheet import Sheet
-from surgepic.figures.simulations import permuted_null, power, recovery, type1_error
 from surgepic.plots.simulations import (
     permuted_null_plot,
     power_plot,
@@ -11,6 +10,7 @@ from surgepic.plots.simulations import (
     recovered_variance,
     type1_error_plot,
 )
+from surgepic.simulate.rates import permuted_null, power, recovery, type1_error
 
 
 def recovery_sheets(fits: pd.DataFrame) -> dict[str, Sheet]:

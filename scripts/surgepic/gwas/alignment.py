@@ -7,19 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.genome import AUTOSOMES
-from surgepic.gwas.builds import require_same_variants
-from surgepic.gwas.effects import standard_error
-from surgepic.gwas.frequencies import disagreeing, is_minor_frequency
-from surgepic.gwas.matching import Match, Outcome, match_variants, settle_strands
-from surgepic.gwas.variants import (
+from surgepic.file_names import in_natural_order
+from surgepic.genome.builds import require_same_variants
+from surgepic.genome.matching import Match, Outcome, match_variants, settle_strands
+from surgepic.genome.regions import AUTOSOMES
+from surgepic.genome.variants import (
     chromosomes_in_words,
     chromosomes_of,
     codes_in,
     is_placed,
     labels,
+    minor_frequency,
     site_keys,
 )
+from surgepic.gwas.effects import standard_error
+from surgepic.gwas.frequencies import disagreeing, is_minor_frequency
 from surgepic.ledger import Ledger
 
 FREQUENCY = "effect_allele_frequency"
@@ -96,7 +98,7 @@ def _own_frequency(sumstats: pd.DataFrame, match: Match, panel_frequency: np.nda
     if MINOR not in sumstats:
         return _of_allele(sumstats[FREQUENCY].to_numpy()[match.query_rows], match.sign)
     given = sumstats[MINOR].to_numpy()[match.query_rows]
-    return _of_allele(np.minimum(given, 1 - given), np.where(panel_frequency > 0.5, -1, 1))
+    return _of_allele(minor_frequency(given), np.where(panel_frequency > 0.5, -1, 1))
 
 
 def _of_allele(frequency: np.ndarray, sign: np.ndarray) -> np.ndarray:
@@ -176,7 +178,7 @@ def with_panel_positions(
     if not len(lacking.query_rows):
         return sumstats
     names = {"", *chromosomes_of(sumstats), *chromosomes_of(variants)}
-    chromosomes = pd.Index(sorted(names, key=lambda name: (len(name), name)))
+    chromosomes = pd.Index(in_natural_order(names))
     chrom, pos = codes_in(sumstats["chrom"], chromosomes), sumstats["pos"].to_numpy().copy()
     chrom[lacking.query_rows] = codes_in(variants["chrom"], chromosomes)[lacking.reference_rows]
     pos[lacking.query_rows] = variants["pos"].to_numpy()[lacking.reference_rows]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from surgepic.errors import InputError
-from surgepic.gwas.reported import Reported
+from surgepic.genome.sumstats import Reported
 from surgepic.gwas.rounding import error_of_p, rounding_error
 from surgepic.pvalues import LN_10, log10_p_of_z, upper_z_of_log10_p
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Effects:
+class TraitEffects:
     """An entry for each variant. z is NaN where no effect can be had."""
 
     beta: np.ndarray
@@ -44,7 +44,7 @@ def z_of_log10_p(log10_p: np.ndarray) -> np.ndarray:
 
 
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")
-def derive_effects(gwas: Reported, used: np.ndarray) -> Effects:
+def derive_effects(gwas: Reported, used: np.ndarray) -> TraitEffects:
     """z is beta / SE, or else the file's z, or else that of the p-value with the sign of beta.
 
     Where they differ only by rounding, the most precise is taken. Rows that are not `used` get no
@@ -61,7 +61,7 @@ def derive_effects(gwas: Reported, used: np.ndarray) -> Effects:
     _refuse_odds_ratios(gwas, beta, z)
     _question_signs(gwas, beta, z)
     log10_p = log10_p_of_z(z)
-    _undo_rounding(gwas, Effects(beta, se, z, log10_p), sign)
+    _undo_rounding(gwas, TraitEffects(beta, se, z, log10_p), sign)
     overstated, z_of_p = _overstated(gwas, z, log10_p)
     z[overstated] = np.sign(z[overstated]) * z_of_p
     log10_p[overstated] = gwas.log10_p[overstated]
@@ -70,7 +70,7 @@ def derive_effects(gwas: Reported, used: np.ndarray) -> Effects:
     implied = beta[rows] / z[rows]
     se[rows] = np.where(np.isfinite(implied) & (implied > 0), implied, se[rows])
     beta[rows] = z[rows] * se[rows]
-    return Effects(beta, se, z, log10_p)
+    return TraitEffects(beta, se, z, log10_p)
 
 
 def _log_effects(gwas: Reported, used: np.ndarray) -> np.ndarray:
@@ -124,7 +124,7 @@ def _z_without_se(
     return sign * z
 
 
-def _undo_rounding(gwas: Reported, effects: Effects, sign: np.ndarray) -> None:
+def _undo_rounding(gwas: Reported, effects: TraitEffects, sign: np.ndarray) -> None:
     """Where rounding explains why z differs from the file's z or p, take the more precise."""
     beta, se, z, log10_p = vars(effects).values()
     gap = np.abs(gwas.log10_p - log10_p)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import InputError
+from surgepic.genome.sumstats import Reported
 from surgepic.gwas.alignment import Panel, align
-from surgepic.gwas.reported import Reported
 from surgepic.gwas.validation import validate
 from surgepic.ledger import Ledger
 

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from surgepic.errors import InputError
-from surgepic.gwas.reported import Reported
+from surgepic.genome.sumstats import Reported
 from surgepic.ledger import Ledger
 
 # Below this, a column so named more likely counts the studies of a meta-analysis, as in PLINK's.

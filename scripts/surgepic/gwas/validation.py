@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from surgepic.errors import InputError
+from surgepic.genome.sumstats import Reported
+from surgepic.genome.variants import labels, site_keys
 from surgepic.gwas.effects import derive_effects
-from surgepic.gwas.reported import Reported
 from surgepic.gwas.sample_sizes import sample_sizes
-from surgepic.gwas.variants import labels, site_keys
 from surgepic.ledger import Ledger
 
 ADDITIVE = "ADD"

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.interpret.association import Association, associate, indicator, sign_flips
+from surgepic.ledger import TESTED
 from surgepic.pvalues import benjamini_hochberg
 
 MOST_GROUPS = 500
@@ -58,7 +59,7 @@ def _explain(
         r2_adjusted=found.r2_adjusted,
         r=found.group_r[0] if numeric else np.nan,
         p=found.p,
-        status=np.where(np.isnan(found.p), "no replicate donors", "tested"),
+        status=np.where(np.isnan(found.p), "no replicate donors", TESTED),
     )
     if numeric:
         return summary, []

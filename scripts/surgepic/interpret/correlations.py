@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from surgepic.gene_sets import GeneSets, over_representation
-from surgepic.rows import unit_rows
+from surgepic.genome.gene_sets import GeneSets, over_representation
+from surgepic.matrices import unit_rows
 
 VALUES_AT_ONCE = 2**23
 

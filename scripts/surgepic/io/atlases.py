@@ -1,16 +1,12 @@
-"""Atlas tables as users give them, and the files that every atlas ends in."""
+"""Atlas tables as users give them."""
 
 import logging
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from surgepic.atlas.profiles import Atlas
-from surgepic.errors import InputError
-from surgepic.io.matrix import read_matrix
-from surgepic.io.results import FilePath, write_parquet, write_tsv
-from surgepic.io.values import examples, require_unique
+from surgepic.errors import FilePath, InputError, examples, require_unique
+from surgepic.io.tables.matrix import read_matrix
 from surgepic.limits import CELL_TYPES, refuse_beyond
 
 # No expression has a logarithm above this, and nearly every table of TPM or counts exceeds it.
@@ -46,14 +42,6 @@ def read_atlas_table(path: FilePath, *, scale: str) -> pd.DataFrame:
     _refuse_annotations(table.dropna(), path)
     _check_scale(table, scale, path)
     return table
-
-
-def write_atlas(atlas: Atlas, output: Any) -> None:
-    """Write the files that the rule names `profiles`, `specificity`, `genes` and `profiles_tsv`."""
-    write_parquet(atlas.profiles.reset_index(), output.profiles)
-    write_parquet(atlas.specificity.reset_index(), output.specificity)
-    write_parquet(atlas.genes, output.genes)
-    write_tsv(atlas.profiles.reset_index(), output.profiles_tsv)
 
 
 def _refuse_annotations(table: pd.DataFrame, path: FilePath) -> None:

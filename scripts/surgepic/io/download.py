@@ -7,8 +7,8 @@ from pathlib import Path
 import requests
 import urllib3
 
-from surgepic.errors import InputError
-from surgepic.io.results import FilePath, atomic
+from surgepic.errors import FilePath, InputError
+from surgepic.io.results import atomic
 
 SILENT_SECONDS = 60
 CHUNK_BYTES = 2**20

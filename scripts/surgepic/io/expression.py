@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import InputError
+from surgepic.errors import FilePath, InputError, require_unique
 from surgepic.io.genes import complete_genes
-from surgepic.io.layout import Layout, read_layout
-from surgepic.io.matrix import read_labelled_numbers, read_matrix, without_annotations
-from surgepic.io.results import FilePath
-from surgepic.io.tables import stream_arrow
-from surgepic.io.values import parse_numbers, require_unique
+from surgepic.io.tables.layout import Layout, read_layout
+from surgepic.io.tables.matrix import read_labelled_numbers, read_matrix, without_annotations
+from surgepic.io.tables.read import stream_arrow
 from surgepic.limits import GENES
+from surgepic.values import parse_numbers
 
 BED_CHROMOSOME_NAMES = ("chr", "chrom", "chromosome")
 

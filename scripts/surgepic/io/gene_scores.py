@@ -4,13 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from surgepic.chromosomes import chromosome_names
-from surgepic.errors import InputError
-from surgepic.gene_ids import UNMATCHED, match_genes
-from surgepic.io.results import FilePath
-from surgepic.io.tables import read_layout, read_table
-from surgepic.io.values import examples, require_columns, require_unique
-from surgepic.limits import LEAST_OVERLAP
+from surgepic.errors import FilePath, InputError, require_columns, require_unique
+from surgepic.genome.chromosomes import chromosome_names
+from surgepic.genome.genes import match_genes, require_shared_genes
+from surgepic.io.tables.read import read_layout, read_table
 from surgepic.pvalues import LN_10
 
 SIZES = ["START", "STOP", "NSNPS", "NPARAM"]
@@ -59,14 +56,7 @@ def translate_ids(
     `names` are the two files, for the message if they have too little in common.
     """
     rows = match_genes(scores["gene_id"], annotation)
-    shared = int((rows != UNMATCHED).sum())
-    if shared < max(LEAST_OVERLAP * min(len(scores), len(annotation)), 1):
-        raise InputError(
-            f"Only {shared} of the {len(scores):,} genes of {names[0]} "
-            f"({examples(scores['gene_id'])}) are in {names[1]} "
-            f"({examples(annotation['gene_id'])}). Give `genes` a table with that kind of ID "
-            "in its `gene_id`, `entrez_id` or `symbol` column."
-        )
+    require_shared_genes(rows, scores["gene_id"], annotation, names)
     unique = (rows >= 0) & ~pd.Series(rows).duplicated(keep=False).to_numpy()
     translated = scores.assign(symbol="", entrez_id="")
     for name in ("gene_id", "symbol", "entrez_id"):

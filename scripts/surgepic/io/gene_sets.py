@@ -1,13 +1,15 @@
-"""Gene sets (GMT files) and plain gene lists."""
+"""Gene sets (GMT files), plain gene lists, and counts of publications."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator
 
-from surgepic.errors import InputError
-from surgepic.io.results import FilePath
-from surgepic.io.tables import read_lines
-from surgepic.io.values import refuse_dates
+import numpy as np
+import pandas as pd
+
+from surgepic.errors import FilePath, InputError, examples, require_unique
+from surgepic.io.tables.read import read_lines, read_table
+from surgepic.values import is_number, parse_numbers, refuse_dates
 
 GENE_NAME = re.compile(r'[^\s,;"]+')
 
@@ -44,6 +46,26 @@ def read_gene_list(path: FilePath) -> list[str]:
         raise InputError(f"{path} names no gene. Give one gene a line.")
     refuse_dates(genes, path)
     return list(genes)
+
+
+def read_literature_counts(path: FilePath) -> pd.Series:
+    """Counts indexed by cell type, from a table of those two columns. Missing ones are left out."""
+    table = read_table(path)
+    if table.shape[1] != 2 or is_number(table.columns.to_series()).any():
+        raise InputError(
+            f"{path} starts with {examples(table.columns)}. Give a header and two columns: "
+            "the cell type, and its count of publications."
+        )
+    names, text = table.iloc[:, 0], table.iloc[:, 1]
+    require_unique(names, "cell types", path)
+    counts = pd.Series(parse_numbers(text, str(path)), index=names.to_numpy()).dropna()
+    wrong = counts[(counts < 0) | ~np.isfinite(counts) | (counts != counts.round())]
+    if len(wrong):
+        raise InputError(
+            f"{path}: {examples(wrong)} cannot be counts of publications. "
+            "Give whole numbers, without a thousands separator."
+        )
+    return counts
 
 
 def _read_gmt(path: FilePath) -> Iterator[tuple[str, frozenset[str]]]:

@@ -5,14 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from surgepic.chromosomes import chromosome_names
-from surgepic.errors import InputError
+from surgepic.errors import FilePath, InputError, examples, require_unique
+from surgepic.genome.chromosomes import chromosome_names
 from surgepic.io.gtf import is_gtf, read_exon_lengths, read_gtf_genes
-from surgepic.io.layout import read_layout
-from surgepic.io.results import FilePath
-from surgepic.io.tables import read_table
-from surgepic.io.values import examples, is_missing, refuse_dates, require_unique
+from surgepic.io.tables.layout import read_layout
+from surgepic.io.tables.read import read_table
 from surgepic.limits import GENES, refuse_beyond
+from surgepic.values import is_missing, refuse_dates
 
 COLUMNS = ["gene_id", "symbol", "entrez_id", "chrom", "start", "end", "strand", "tss"]
 REQUIRED = ("gene_id", "chrom", "start", "end", "strand")

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from surgepic.io.layout import Layout
-from surgepic.io.results import FilePath
-from surgepic.io.tables import stream_arrow
-from surgepic.io.text import read_lines
+from surgepic.errors import FilePath
+from surgepic.io.tables.layout import Layout
+from surgepic.io.tables.read import stream_arrow
+from surgepic.io.tables.text import read_lines
 
 _FIELDS = ("chrom", "", "feature", "start", "end", "", "strand", "", "attributes")
 _RECORD = r"([^\t]*\t){3}\d+\t\d+\t[^\t]*\t[-+.?]\t[.012]\t"

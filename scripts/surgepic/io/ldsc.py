@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surgepic.chromosomes import chromosome_names
-from surgepic.errors import InputError
-from surgepic.io.tables import read_layout, read_lines, stream_arrow
-from surgepic.io.values import examples, parse_numbers, require_columns
-from surgepic.ldsc.baseline import VariantValues
-from surgepic.plan.ldsc_files import ANNOTATIONS, SCORES, SIZES, regression_chromosomes
+from surgepic.errors import InputError, examples, require_columns
+from surgepic.file_names import ANNOTATIONS, SCORES, SIZES, regression_chromosomes
+from surgepic.genome.chromosomes import chromosome_names
+from surgepic.genome.variants import VariantValues
+from surgepic.io.tables.read import read_layout, read_lines, stream_arrow
+from surgepic.values import parse_numbers
 
 KEYS = ("CHR", "SNP", "BP")
 NOT_ANNOTATIONS = (*KEYS, "CM", "MAF", "A1", "A2")

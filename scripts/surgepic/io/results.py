@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import is_full_disk
+from surgepic.errors import FilePath, is_full_disk
 
-FilePath = str | os.PathLike[str]
 PROBE_BYTES = 2**20
 
 # A spreadsheet would run such text; a lone sign (a strand) or a plain integer is harmless.

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import InputError
-from surgepic.genome import analysable
-from surgepic.ldsc.scores import ReadRows, ld_scores
-from surgepic.limits import LEAST_OVERLAP
+from surgepic.genome.ld import ReadRows
+from surgepic.genome.regions import analysable
+from surgepic.genome.variants import VariantValues, minor_frequency
+from surgepic.ldsc.scores import ld_scores
+from surgepic.limits import overlaps
 
 PANEL_LABEL = "MAF bins from the panel"
 SUPPLIED_LABEL = "baselineLD files"
@@ -31,16 +33,6 @@ class Baseline:
     weight_scores: np.ndarray  # V: summed r² with the regression variants
     scores: np.ndarray  # V x B
     sizes: np.ndarray  # B: each annotation's sum over common variants (LDSC's M_5_50)
-
-
-@dataclass(frozen=True)
-class VariantValues:
-    """One of LDSC's tables for one chromosome."""
-
-    source: str
-    variants: pd.DataFrame  # variant_id pos
-    names: list[str]
-    values: np.ndarray  # variants x names
 
 
 def is_common(variants: pd.DataFrame) -> np.ndarray:
@@ -115,7 +107,7 @@ def find_variants(variants: pd.DataFrame, table: VariantValues) -> np.ndarray:
         )
     rows = np.where(named, by_id, _rows_by(variants["pos"], table.variants["pos"]))
     shared, smaller = (rows >= 0).sum(), min(len(variants), len(table.variants))
-    if shared < LEAST_OVERLAP * smaller:
+    if not overlaps(shared, len(variants), len(table.variants)):
         raise InputError(
             f"{table.source}: only {shared:,} of {smaller:,} variants are also in the panel, by "
             "ID or position. Use LD scores of the panel's variants and genome build."
@@ -154,7 +146,7 @@ def _baseline(
 def _maf(variants: pd.DataFrame) -> np.ndarray:
     frequency = variants["effect_allele_frequency"].to_numpy(float)
     # Rounded, so that a variant on a bin's edge falls the same way whichever allele is counted.
-    return np.minimum(frequency, 1 - frequency).round(6)
+    return minor_frequency(frequency).round(6)
 
 
 def _thin(rows: np.ndarray, positions: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from surgepic.genome.ld import ReadRows
 from surgepic.ldsc.baseline import Baseline, is_common
 from surgepic.ldsc.regression import (
     Projection,
@@ -13,7 +14,8 @@ from surgepic.ldsc.regression import (
     jackknife_covariance,
     jackknife_error,
 )
-from surgepic.ldsc.scores import ReadRows, ld_scores
+from surgepic.ldsc.scores import ld_scores
+from surgepic.ledger import TESTED
 
 UPPER_QUANTILE = 0.975
 
@@ -95,9 +97,9 @@ def enrichments(
             "the annotation lies in too few regions",
             "heritability is not clearly above zero",
         ],
-        "tested",
+        TESTED,
     )
-    table.loc[status != "tested", ["enrichment", "se", "low", "high", "p"]] = np.nan
+    table.loc[status != TESTED, ["enrichment", "se", "low", "high", "p"]] = np.nan
     return table.assign(status=status)
 
 

@@ -1,13 +1,9 @@
 """LD scores: each variant's r² with its neighbours, summed over their annotations."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from surgepic.rows import unit_rows
-
-# Gives the dosages (variants x people) of the rows asked for.
-ReadRows = Callable[[np.ndarray], np.ndarray]
+from surgepic.genome.ld import ReadRows
+from surgepic.matrices import unit_rows
 
 TARGETS_AT_ONCE = 256
 NEIGHBOURS_AT_ONCE = 2048

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from surgepic.genome import analysable
+from surgepic.genome.regions import analysable
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.regression import add_each, jackknife_error
 from surgepic.ldsc.trait import TraitVariants, project_trait
+from surgepic.ledger import TESTED
 
 FLANK = 100_000
 
@@ -54,7 +55,7 @@ def seg_table(
         error = jackknife_error(fit.added)
         tested = ~np.isnan(error)
         table = table.assign(
-            status=np.where(tested, "tested", "the annotation lies in too few regions"),
+            status=np.where(tested, TESTED, "the annotation lies in too few regions"),
             coefficient=fit.added[0],
             coefficient_se=error,
             df=fit.df,

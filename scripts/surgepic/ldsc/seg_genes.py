@@ -2,10 +2,7 @@
 
 import pandas as pd
 
-from surgepic.errors import InputError
-from surgepic.gene_ids import match_by_id_or_symbol
-from surgepic.io.values import examples
-from surgepic.limits import LEAST_OVERLAP
+from surgepic.genome.genes import match_by_id_or_symbol, require_shared_genes
 
 TOP_SHARE = 0.1
 
@@ -23,11 +20,6 @@ def specific_genes(
     """
     rows = match_by_id_or_symbol(atlas_genes, placed)
     found = rows >= 0
-    if found.sum() < LEAST_OVERLAP * min(len(atlas_genes), len(placed)):
-        raise InputError(
-            f"LDSC-SEG can place only {found.sum()} genes of {names[0]} "
-            f"({examples(atlas_genes['gene_id'])}) with the `genes` of {names[1]} "
-            f"({examples(placed['gene_id'])}). Give both the same kind of ID."
-        )
+    require_shared_genes(rows, atlas_genes["gene_id"], placed, names)
     scores = specificity.loc[atlas_genes["gene_id"][found]].groupby(rows[found]).mean()
     return placed.iloc[scores.index].set_axis(scores.index), scores > scores.quantile(1 - TOP_SHARE)

@@ -11,6 +11,7 @@ from scipy import special
 from surgepic.epic.atlas_genes import by_trait_gene
 from surgepic.epic.gene_model import GeneModel, gene_model
 from surgepic.epic.gls import dfbetas, driver_cutoff, enrich
+from surgepic.ledger import TESTED
 from surgepic.links.profiles import Profiles
 from surgepic.pvalues import LN_10, SIGNIFICANCE
 
@@ -73,7 +74,7 @@ def bridge_table(scan: Scan, contexts: Sequence[str]) -> pd.DataFrame:
         {
             "context": context,
             "position": scan.profiles.positions.ravel(),
-            "status": np.where(tested, "tested", "too few genes, or no variation among them"),
+            "status": np.where(tested, TESTED, "too few genes, or no variation among them"),
             "n_samples": scan.profiles.samples,
             "n_genes": len(scan.model.rows),
             "beta": fit.beta,

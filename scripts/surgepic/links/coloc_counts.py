@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import wilcoxon
 
+from surgepic.ledger import TESTED
+
 NOT_REPLICATED = 0.1  # a PP.H4 at or below this
 LEAST_TRAITS = 2
 READ_COLUMNS = ["gene_id", "kind", "eqtl", "status", "pp_h4", "colocalised"]
@@ -22,7 +24,7 @@ def count_table(by_trait: Mapping[str, pd.DataFrame], kinds: Sequence[str]) -> p
                     "trait": trait,
                     "kind": kind,
                     "n_eqtl_sets": own["eqtl"].nunique(),
-                    "n_genes_tested": own.loc[own["status"] == "tested", "gene_id"].nunique(),
+                    "n_genes_tested": own.loc[own["status"] == TESTED, "gene_id"].nunique(),
                     "n_colocalised": own.loc[own["colocalised"], "gene_id"].nunique(),
                 }
             )
@@ -36,7 +38,7 @@ def comparison_table(by_trait: Mapping[str, pd.DataFrame], kinds: Sequence[str])
     for other in (kind for kind in kinds if kind != "surge"):
         differences = counts["n_colocalised", "surge"] - counts["n_colocalised", other]
         status = _status(differences, contexts=counts["n_eqtl_sets", "surge"].max())
-        statistic, p = wilcoxon(differences) if status == "tested" else (np.nan, np.nan)
+        statistic, p = wilcoxon(differences) if status == TESTED else (np.nan, np.nan)
         rows.append(
             {
                 "first": "surge",
@@ -58,7 +60,7 @@ def _status(differences: pd.Series, *, contexts: int) -> str:
         return "no context was found"
     if len(differences) < LEAST_TRAITS:
         return "only one trait"
-    return "tested" if differences.any() else "the counts are equal for every trait"
+    return TESTED if differences.any() else "the counts are equal for every trait"
 
 
 def _only(table: pd.DataFrame, kind: str, other: str) -> int:

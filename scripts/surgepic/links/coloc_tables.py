@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from surgepic.columns import VARIANT_COLUMNS
-from surgepic.gwas.builds import require_same_variants
+from surgepic.genome.builds import require_same_variants
+from surgepic.genome.matching import match_variants
+from surgepic.genome.variants import VARIANT_COLUMNS
 from surgepic.gwas.effects import z_of_log10_p
-from surgepic.gwas.matching import match_variants
-from surgepic.ledger import Ledger
+from surgepic.ledger import TESTED, Ledger
 from surgepic.links.coloc import Priors, colocalise, first_maxima, log_bayes_factors
 from surgepic.links.effect_priors import eqtl_variance_ratio, trait_variance_ratio
 
@@ -115,11 +115,11 @@ def coloc_table(
     with np.errstate(divide="ignore"):
         signal = table["gwas_log10_p"] < np.log10(gwas_p)
     table["status"] = np.select(
-        [table["status"] != "tested", table["n_snps"] <= min_snps, ~signal],
+        [table["status"] != TESTED, table["n_snps"] <= min_snps, ~signal],
         [table["status"], "too few variants shared with the GWAS", "no GWAS signal"],
-        "tested",
+        TESTED,
     )
-    tested = table["status"] == "tested"
+    tested = table["status"] == TESTED
     table[RESULTS] = table[RESULTS].where(tested)
     table["pos"] = table["pos"].astype("Int64")
     table["colocalised"] = table["pp_h4"] > pp_h4
@@ -137,7 +137,7 @@ def coloc_table(
 
 def best_locus(table: pd.DataFrame) -> pd.DataFrame:
     """No row or one: the best colocalised context eQTL, or else the best of any kind."""
-    tested = table[table["status"] == "tested"]
+    tested = table[table["status"] == TESTED]
     in_context = tested[tested["colocalised"] & (tested["kind"] == "surge")]
     return (in_context if len(in_context) else tested).head(1)
 

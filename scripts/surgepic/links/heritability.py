@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.gwas.matching import match_variants
+from surgepic.genome.matching import match_variants
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.enrichment import ScoredAnnotations, enrichments
 from surgepic.ldsc.trait import TraitVariants, project_trait

@@ -49,6 +49,11 @@ def expression_profiles(
     return Profiles(positions, sums / total, total**2 / squares)
 
 
+def context_positions(contexts: np.ndarray, count: int) -> np.ndarray:
+    """Contexts x count, evenly spaced from the least to the greatest sample's value."""
+    return np.linspace(contexts.min(axis=0), contexts.max(axis=0), count, axis=1)
+
+
 def _bandwidths(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
     # In a small study, the neighbours must not be most of the samples.
     rank = min(LEAST_NEIGHBOURS, len(values) // 4)

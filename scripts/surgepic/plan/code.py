@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from surgepic.plan.locations import PACKAGE, RESOURCES, WORKFLOW
+from surgepic.locations import PACKAGE, RESOURCES, WORKFLOW
 
 _IMPORT = re.compile(r"^\s*from surgepic([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 

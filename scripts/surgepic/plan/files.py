@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from surgepic.genotype_names import PSEUDOAUTOSOMAL, companions
+from surgepic.file_names import PSEUDOAUTOSOMAL, companions, ldsc_files
 from surgepic.plan.downloads import FOLDER as DOWNLOADS
-from surgepic.plan.ldsc_files import ldsc_files
 from surgepic.plan.settings import SECTIONS, Settings
 
 DEMO = "results/demo"

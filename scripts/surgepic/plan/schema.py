@@ -1,6 +1,5 @@
 """Checking a config against config/schema.yaml, and filling in its defaults."""
 
-import difflib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
-from surgepic.plan.locations import SCHEMA
+from surgepic.errors import suggestion
+from surgepic.locations import SCHEMA
 
 Schema = dict[str, Any]
 
@@ -63,14 +63,6 @@ def schema_problems(config: Mapping[str, Any]) -> list[str]:
     """Every way in which a config breaks the schema, in words."""
     errors = Draft202012Validator(load_schema()).iter_errors(config)
     return [problem for error in errors for problem in _explain(error)]
-
-
-def suggestion(word: str, choices: list[str]) -> str:
-    """The fix for a name that is not among the choices."""
-    nearest = difflib.get_close_matches(word, choices, n=1, cutoff=0.5)
-    if nearest:
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Use one of: {', '.join(choices)}." if choices else "None is declared; add it."
 
 
 def _number(value: str | float, kind: str) -> Any:

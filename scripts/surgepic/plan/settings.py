@@ -8,11 +8,12 @@ from typing import Any
 
 import yaml
 
-from surgepic.errors import InputError
-from surgepic.methods import METHODS
+from surgepic.errors import InputError, suggestion
+from surgepic.file_names import in_natural_order
+from surgepic.locations import DEMO_CONFIG
 from surgepic.plan.downloads import Downloads
-from surgepic.plan.locations import DEMO_CONFIG
-from surgepic.plan.schema import load_schema, schema_problems, suggestion, with_defaults
+from surgepic.plan.methods import METHODS
+from surgepic.plan.schema import load_schema, schema_problems, with_defaults
 
 Settings = dict[str, Any]
 SECTIONS = ("cohorts", "panels", "traits", "atlases")
@@ -56,7 +57,7 @@ def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settin
     if "chromosomes" in keys:
         names = (re.sub("^chr", "", name, flags=re.I) for name in dataset["chromosomes"])
         # Sorted, so that the order in which they were typed changes no result.
-        dataset["chromosomes"] = sorted(set(names), key=lambda name: (len(name), name))
+        dataset["chromosomes"] = in_natural_order(set(names))
     if "expression" in keys:
         dataset["from_counts"] = all(
             path.lower().endswith(COUNT_SUFFIXES) or Path(path).is_dir()

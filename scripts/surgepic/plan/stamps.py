@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from surgepic.file_names import matrix_files
 from surgepic.plan.files import is_made
 from surgepic.plan.lookup import Lookup
-from surgepic.plan.matrix_files import matrix_files
 
 Paths = str | Iterable[str] | None
 

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from surgepic.file_names import in_natural_order
 from surgepic.plots.style import BLUE, GREY, MINUS_LOG10_P, ORANGE, THRESHOLD, label, new_figure
 
 # One huge locus would flatten the rest, so the axis turns logarithmic above this.
@@ -18,7 +19,7 @@ def manhattan(genes: pd.DataFrame, threshold: float) -> Figure:
     """Genes' `log10_p` by `chrom` and `start`."""
     figure = new_figure(7.6, 2.4)
     axes = figure.subplots()
-    names = sorted(genes["chrom"].unique(), key=lambda name: (len(name), name))
+    names = in_natural_order(genes["chrom"].unique())
     starts = genes.groupby("chrom")["start"]
     spans = (starts.max() - starts.min() + 1)[names]
     # Short chromosomes get room for their label.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure, SubFigure
 
+from surgepic.file_names import in_natural_order
 from surgepic.plots.genome import draw_qq
 from surgepic.plots.style import (
     BLUE,
@@ -39,7 +40,7 @@ def permuted_qq(quantiles: Mapping[str, pd.DataFrame]) -> Figure:
 
 def discovery_curves(genes: pd.DataFrame, threshold: float) -> Figure:
     """How many genes each context finds as the eFDR is relaxed."""
-    names = sorted(genes["context"].unique(), key=lambda name: (len(name), name))
+    names = in_natural_order(genes["context"].unique())
     figure = new_figure(6.0, max(2.4, 0.5 + ROW_INCHES * len(names)))
     axes = figure.subplots()
     levels = np.linspace(0, max(LARGEST_EFDR, threshold), 251)
@@ -83,6 +84,6 @@ def bridge_curves(bridge: pd.DataFrame, threshold: float) -> Figure:
         )
 
     top = 1.1 * max(-bridge["log10_p_adjusted"].min(), -np.log10(threshold))
-    names = sorted(bridge["context"].unique(), key=lambda name: (len(name), name))
+    names = in_natural_order(bridge["context"].unique())
     curves = {name: bridge[bridge["context"] == name] for name in names}
     return panels(curves, paint, width=2.6, height=2.0, columns=3, nothing=NO_TESTS)

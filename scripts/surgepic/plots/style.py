@@ -16,8 +16,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure, SubFigure
 
-from surgepic.io.results import FilePath, atomic
-from surgepic.plan.locations import RESOURCES
+from surgepic.errors import FilePath
+from surgepic.io.results import atomic
+from surgepic.locations import RESOURCES
 
 Look = dict[str, Any]  # keywords for Matplotlib
 
@@ -93,12 +94,6 @@ def say_empty(axes: Axes, reason: str, *, characters: int = 45) -> None:
     axes.set_axis_off()
     text = textwrap.fill(reason, characters)
     axes.text(0.5, 0.5, text, ha="center", va="center", color=DARK, transform=axes.transAxes)
-
-
-def empty_figure(reason: str) -> Figure:
-    figure = new_figure(4.5, 1.0)
-    say_empty(figure.subplots(), reason)
-    return figure
 
 
 def label(name: object, longest: int = LONGEST_LABEL) -> str:

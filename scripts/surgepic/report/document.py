@@ -5,7 +5,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 from surgepic.plan.settings import SECTIONS
 from surgepic.report.cohort import cohort_section
-from surgepic.report.findings import Findings
+from surgepic.report.findings import Sentences
 from surgepic.report.page import Section, Topic, render, table
 from surgepic.report.run import Run
 from surgepic.report.trait import link_section, trait_section
@@ -14,7 +14,7 @@ PACKAGES = ("surgepic", "snakemake", "numpy", "scipy", "pandas", "anndata", "igr
 KINDS = dict(zip(SECTIONS, ("Cohort", "Panel", "Trait", "Atlas"), strict=True))
 
 
-def report_html(run: Run, findings: Findings, housekeeping: list[str]) -> str:
+def report_html(run: Run, findings: Sentences, housekeeping: list[str]) -> str:
     settings = run.settings
     sections = [
         _ledgers(run),

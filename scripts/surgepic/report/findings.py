@@ -22,10 +22,10 @@ OUT_OF_SCOPE = [
     *(gene_status.UNLISTED, "not in the gene annotation", "matches several annotated genes"),
     *(gene_table.UNLISTED, gene_table.NOT_AUTOSOMAL, gene_table.IN_MHC),
 ]
-Findings = dict[str, list[str]]
+Sentences = dict[str, list[str]]
 
 
-def find(run: Run) -> Findings:
+def find(run: Run) -> Sentences:
     """Sentences under a heading for each cohort, trait and link."""
     settings = run.settings
     return (
@@ -35,7 +35,7 @@ def find(run: Run) -> Findings:
     )
 
 
-def as_text(findings: Findings, *, simulated: bool) -> str:
+def as_text(findings: Sentences, *, simulated: bool) -> str:
     lines = ["Findings of the demo (simulated data)" if simulated else "Findings"]
     for heading, sentences in findings.items():
         lines += ["", heading]

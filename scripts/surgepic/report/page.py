@@ -8,7 +8,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from surgepic.plan.locations import RESOURCES
+from surgepic.locations import RESOURCES
 from surgepic.plots.style import png_bytes
 from surgepic.report.words import p_value
 

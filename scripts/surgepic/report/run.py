@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from surgepic.io.results import read_tsv
+from surgepic.ledger import TESTED
 from surgepic.plan.files import DEMO, input_files
 from surgepic.plan.settings import Settings
 
@@ -30,7 +31,7 @@ class Run:
 
     def tested(self, path: str) -> pd.DataFrame:
         """The rows of a table that have a result, the strongest first if they have a p-value."""
-        rows = self.table(path).query("status == 'tested'")
+        rows = self.table(path).query(f"status == {TESTED!r}")
         by = [name for name in ("log10_p_gene", "log10_p") if name in rows]
         return rows.sort_values(by, kind="stable") if by else rows
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from surgepic.gene_sets import listed
+from surgepic.genome.gene_sets import listed
 from surgepic.plots.drivers import dfbetas_plot
 from surgepic.plots.enrichment import enrichment_bars
 from surgepic.plots.genome import gene_qq, manhattan

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from surgepic.epic.assignment import is_rare, minor_frequency, window_ranges
-from surgepic.epic.ld import Genotypes
+from surgepic.epic.assignment import is_rare, window_ranges
 from surgepic.epic.pruning import prune_gene
 from surgepic.epic.sliding import ChiSquareTest, sliding_tests
 from surgepic.epic.snp_mean import MeanTest, mean_test
-from surgepic.genome import analysable, gene_windows
-from surgepic.rows import unit_rows
+from surgepic.genome.ld import ReadRows
+from surgepic.genome.regions import analysable, gene_windows
+from surgepic.genome.variants import minor_frequency
+from surgepic.matrices import unit_rows
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
 
 # The paper's settings.
@@ -38,7 +39,7 @@ class PanelGene:
 class Chromosome:
     """The genes of a panel's chromosome that have common variants, in order of position."""
 
-    def __init__(self, genotypes: Genotypes, variants: pd.DataFrame, genes: pd.DataFrame) -> None:
+    def __init__(self, genotypes: ReadRows, variants: pd.DataFrame, genes: pd.DataFrame) -> None:
         frequency = variants["effect_allele_frequency"].to_numpy()
         usable = analysable(variants["chrom"], variants["pos"]) & ~is_rare(frequency, RARE_MAF)
         genes = genes.sort_values(["start", "end", "gene_id"])

@@ -45,7 +45,7 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Study:
+class DemoStudy:
     genes: pd.DataFrame
     planted: pd.DataFrame  # a row per gene; see `_plant`
     variants: pd.DataFrame
@@ -57,7 +57,7 @@ class Study:
     gwas: pd.DataFrame
 
 
-def simulate_study(seed: int, size: Size) -> Study:
+def simulate_study(seed: int, size: Size) -> DemoStudy:
     rng = generator(seed, "study")
     genes = simulate_genes(rng, size.chromosomes, size.genes_per_chromosome)
     variants = simulate_variants(rng, genes, size.variants_per_gene)
@@ -67,7 +67,7 @@ def simulate_study(seed: int, size: Size) -> Study:
 
     causal_z = rng.normal(0, 0.15, len(variants))
     np.add.at(causal_z, planted["variant_row"], planted["trait_z"])
-    return Study(
+    return DemoStudy(
         genes=genes,
         planted=planted,
         variants=variants,

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import InputError
+from surgepic.matrices import standard_columns
 from surgepic.seeds import generator
-from surgepic.surge.ascent import Effort
 from surgepic.surge.data import prepare
 from surgepic.surge.fit import fit_contexts
 from surgepic.surge.folds import Folds
+from surgepic.surge.gaussian.ascent import Effort
 from surgepic.surge.selection import select_contexts
 from surgepic.surge.tables import context_table, elbo_table, pair_table, variance_table
 
@@ -57,7 +58,7 @@ def find_contexts(
         raise InputError(f"The expression of '{constant[0]}' is constant. Remove that gene.")
     genotypes = _rows(_rows(dosages, people, "dosages").T, expression.columns, "dosages")
     data = prepare(
-        np.ascontiguousarray((values - values.mean(axis=0)) / values.std(axis=0)),
+        np.ascontiguousarray(standard_columns(values)),
         genotypes.to_numpy(dtype=float).T,
         numbers,
         None if covariates is None else _rows(covariates, labels.index, "covariates").to_numpy(),

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from surgepic.errors import InputError
+from surgepic.matrices import RANK_TOLERANCE, require_finite, standard_columns
 from surgepic.surge.scaling import scale_by_ratio, z_scores
 
 # A block of expression is read from memory once and used twice, so it should fit in cache.
@@ -95,8 +96,8 @@ def prepare(
     sizes = np.diff(starts)
     basis, between_shares = _covariate_basis(covariates, starts)
     sums, squares, covariate_products = _expression_sums(expression, donors, basis)
-    if not (np.isfinite(squares).all() and np.isfinite(dosages).all()):
-        raise InputError("SURGE got missing or infinite values. Impute or remove them first.")
+    require_finite(squares, "values of expression")
+    require_finite(dosages, "values among the dosages")
 
     def scaled(values: np.ndarray) -> np.ndarray:
         scores = z_scores(values, sizes)
@@ -155,13 +156,12 @@ def _covariate_basis(
     """An orthonormal basis whose columns are orthogonal within and between donors too."""
     samples = starts[-1]
     given = np.empty((samples, 0)) if covariates is None else np.asarray(covariates, dtype=float)
-    given = given[:, np.ptp(given, axis=0) != 0]
-    design = np.column_stack([np.ones(samples), (given - given.mean(axis=0)) / given.std(axis=0)])
-    if not np.isfinite(design).all():
-        raise InputError("SURGE got missing or infinite covariates. Impute or remove them first.")
+    require_finite(given, "covariates")
+    given = given[:, np.ptp(given, axis=0) > 0]
+    design = np.column_stack([np.ones(samples), standard_columns(given)])
     # Through the Gram matrix, as an SVD of a million rows would hold several copies of them.
     squares, directions = np.linalg.eigh(design.T @ design)
-    independent = squares > 1e-12 * squares[-1]
+    independent = squares > RANK_TOLERANCE**2 * squares[-1]
     basis = design @ (directions[:, independent] / np.sqrt(squares[independent]))
     basis = basis @ np.linalg.inv(np.linalg.cholesky(basis.T @ basis)).T
     sums = np.add.reduceat(basis, starts[:-1])

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surgepic.surge.ascent import Checkpoint, Climb, Effort, ascend
 from surgepic.surge.data import TrainingData
-from surgepic.surge.posterior import random_start
+from surgepic.surge.gaussian.ascent import Checkpoint, Climb, Effort, ascend
+from surgepic.surge.gaussian.posterior import random_start
 
 DEFAULT_EFFORT = Effort()
 # Noise added to the contexts of a fit with held precisions, in SDs of their prior.
@@ -60,7 +60,7 @@ def fit_contexts(
     return _report(data, climb, climb.posterior.contexts, min_pve)
 
 
-def fit_permuted(
+def refit(
     data: TrainingData,
     real: Fit,
     rng: np.random.Generator,

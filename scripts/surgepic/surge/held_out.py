@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from surgepic.surge.ascent import Checkpoint, Effort
 from surgepic.surge.data import TrainingData
-from surgepic.surge.fit import DEFAULT_EFFORT, Fit, fit_permuted
+from surgepic.surge.fit import DEFAULT_EFFORT, Fit, refit
+from surgepic.surge.gaussian.ascent import Checkpoint, Effort
 
 
 def held_out_contexts(
@@ -25,14 +25,14 @@ def held_out_contexts(
     """
     sets = np.empty((len(left_out), *fit.contexts.shape))
     for place, stream in enumerate(rng.spawn(len(left_out))):
-        refit = fit_permuted(
+        without = refit(
             data.with_pairs(~left_out[place]),
             fit,
             stream,
             effort=effort,
             checkpoint=checkpoints[place] if checkpoints else None,
         )
-        sets[place] = align(refit.contexts, fit.contexts)
+        sets[place] = align(without.contexts, fit.contexts)
     return sets
 
 

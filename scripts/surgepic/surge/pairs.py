@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from surgepic.ledger import Ledger
+from surgepic.ledger import TESTED, Ledger
 
 STEP = "training pairs"
 
@@ -17,7 +17,7 @@ def choose_pairs(eqtls: pd.DataFrame, *, fdr: float, most: int, ledger: Ledger) 
         ledger.record("genes", STEP, len(genes), (~kept).sum(), reason, genes["gene_id"][~kept])
         return genes[kept]
 
-    genes = eqtls[eqtls["status"] == "tested"].sort_values(["log10_p_gene", "gene_id"])
+    genes = eqtls[eqtls["status"] == TESTED].sort_values(["log10_p_gene", "gene_id"])
     genes = keep(genes, genes["fdr"] <= fdr, "no standard eQTL at `training_fdr`")
     ranks = genes["log10_p_gene"].rank(method="first")
     genes = keep(genes, ranks <= most, "less significant than `training_pairs` other genes")

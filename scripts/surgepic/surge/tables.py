@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from surgepic.columns import VARIANT_COLUMNS
+from surgepic.genome.variants import VARIANT_COLUMNS
 from surgepic.ledger import Ledger
 from surgepic.surge.fit import Fit, best_fit
 from surgepic.surge.folds import Folds

@@ -1,0 +1,60 @@
+"""Donor-clustered standard errors, for studies with one or two samples a donor.
+
+An effect's error is a sum of independent parts, one from each donor. Their squares estimate its
+variance whatever the noise does along the context. Each is scaled up for the donor's leverage,
+as in HC2, and the sum is compared with what the working model expects of it. That ratio
+multiplies the model's variance, so covariates neither widen nor narrow the test.
+"""
+
+import numpy as np
+
+from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.inversion import invert_information
+from surgepic.eqtl.model.mixed_model import Genotypes, Regression, weighted_gram
+
+LARGEST_LEVERAGE = 0.99
+
+
+def clustered_effects(fit: Regression) -> Effects:
+    """Effects with clustered errors and Satterthwaite's degrees of freedom."""
+    design = fit.gene.design
+    blocks = np.ascontiguousarray(fit.gene.projected_gram.transpose(1, 2, 0))
+    dimensions = np.minimum(design.counts, design.n_terms)
+    # Leverages from the diagonal blocks alone add up to the rank, whatever the covariates explain.
+    own = weighted_gram(fit.gene.projected_gram, fit.genotypes)
+    own_inverse = invert_information(own, np.einsum("vkk->vk", fit.raw_information))[0]
+    ratio, df = np.empty((2, *fit.beta.shape))
+    for run, scores in fit.residual_scores(design.n_terms):
+        genotypes, inverse = fit.genotypes.take(run), fit.inverse[run]
+        scores[:, 0] *= genotypes.main
+        scores[:, 1:] *= genotypes.interacting[:, None]
+        observed = np.square(inverse @ scores)
+
+        outer = inverse[..., None] * inverse[:, :, None]
+        expected = _donor_sums(outer, blocks, genotypes)
+        leverage = _donor_sums(own_inverse[run, None], blocks, genotypes) / dimensions
+        kept = 1 - np.minimum(leverage, LARGEST_LEVERAGE)
+
+        total = expected.sum(axis=2)
+        with np.errstate(invalid="ignore", divide="ignore"):  # a variant with no carrier
+            ratio[run] = (observed @ (1 / kept).mT)[..., 0] / total
+            df[run] = total**2 / (np.square(expected) @ (1 / kept).mT)[..., 0]
+    return Effects.of(fit.beta, fit.unscaled_variance * ratio, df)
+
+
+def _donor_sums(weights: np.ndarray, blocks: np.ndarray, genotypes: Genotypes) -> np.ndarray:
+    """Sums over k and l of weights[v, m, k, l] x a donor's (W'PW)[k, l]: variants x m x donors."""
+
+    def part(rows: slice, columns: slice, dosages: np.ndarray) -> np.ndarray:
+        flat = blocks[rows, columns].reshape(-1, blocks.shape[2])
+        sums = weights[:, :, rows, columns].reshape(-1, len(flat)) @ flat
+        return sums.reshape(*weights.shape[:2], -1) * dosages[:, None]
+
+    main, interacting = genotypes.main, genotypes.interacting
+    if not genotypes.permuted:
+        return part(slice(None), slice(None), main**2)
+    first, rest = slice(1), slice(1, None)
+    sums = part(rest, rest, interacting**2)
+    sums += part(first, rest, 2 * main * interacting)
+    sums += part(first, first, main**2)
+    return sums

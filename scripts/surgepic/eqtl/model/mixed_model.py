@@ -1,0 +1,144 @@
+"""One gene's mixed model at fixed variance ratios, and the regression of variants within it.
+
+The model is y ~ N(X a + W b, s^2 V). Donor d's block of V is I + Z_d L Z_d', where the diagonal
+L holds each term's random-effect variance over s^2 (the *ratios*). A variant's columns are
+W = genotype x Z. With P the matrix that weighs by V^-1 and projects X out,
+
+    Z'PZ = blockdiag(Z_d' V_d^-1 Z_d) - F F',    F = Z' V^-1 X (X' V^-1 X)^(-1/2),
+
+so W'PW and W'Py are products of the genotypes with arrays that have a row per donor.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.inversion import invert_each, invert_information
+
+CACHED_VALUES = 2**15  # arrays of variants x terms x donors are made in pieces of this size
+LEAST_RESIDUAL_SHARE = 1e-12
+
+
+@dataclass(frozen=True)
+class Genotypes:
+    """Centred dosages, variants x donors. Only a permuted run has two different arrays."""
+
+    main: np.ndarray
+    interacting: np.ndarray
+
+    @property
+    def permuted(self) -> bool:
+        return self.interacting is not self.main
+
+    @cached_property
+    def main_squared(self) -> np.ndarray:
+        return np.square(self.main)
+
+    @cached_property
+    def interacting_squared(self) -> np.ndarray:
+        return np.square(self.interacting) if self.permuted else self.main_squared
+
+    def take(self, variants: np.ndarray | slice) -> Self:
+        main = self.main[variants]
+        return type(self)(main, self.interacting[variants] if self.permuted else main)
+
+
+class WeightedGene:
+    """A gene's sums, weighted for the ratios of the first `len(ratios)` terms."""
+
+    def __init__(self, design: Design, gene: GeneSums, ratios: np.ndarray) -> None:
+        self.design, self.ratios = design, ratios
+        random, rank = len(ratios), design.basis.shape[1]
+        sums = np.concatenate([design.cross, gene.by_term[..., None], design.gram], axis=2)
+
+        # Woodbury: V_d^-1 = I - Z_d M_d Z_d', where M_d is `shrinkage`.
+        scale = np.sqrt(np.outer(ratios, ratios))
+        shrinkage = scale * invert_each(np.eye(random) + scale * design.gram[:, :random, :random])
+        absorbed = shrinkage @ sums[:, :random]
+        flat = (design.n_donors * random, sums.shape[2])
+        lost = sums[:, :random].reshape(flat)[:, : rank + 1].T @ absorbed.reshape(flat)
+        sums -= design.gram[:, :, :random] @ absorbed
+
+        root = np.linalg.inv(np.linalg.cholesky(np.eye(rank) - lost[:rank, :rank])).T
+        explained = -lost[:rank, rank] @ root
+        by_term = sums.transpose(1, 0, 2)
+        self.loadings = by_term[..., :rank] @ root  # F: terms x donors x rank
+        self.scores = by_term[..., rank] - self.loadings @ explained  # Z'Py: terms x donors
+        self.gram = sums[..., rank + 1 :].copy()  # Z'V^-1 Z: donors x terms x terms
+        self.squares = gene.squares - lost[rank, rank] - explained @ explained  # y'Py
+
+    @cached_property
+    def projected_gram(self) -> np.ndarray:
+        """The diagonal blocks of Z'PZ: donors x terms x terms."""
+        by_donor = self.loadings.transpose(1, 0, 2)
+        return self.gram - by_donor @ by_donor.mT.copy()
+
+
+class Regression:
+    """Generalised least squares of one gene on each variant's main effect and interactions."""
+
+    def __init__(self, gene: WeightedGene, genotypes: Genotypes) -> None:
+        self.gene, self.genotypes = gene, genotypes
+        n_terms, _, rank = gene.loadings.shape
+        # W'V^-1 X, whitened: terms x variants x rank
+        self.overlap = np.empty((n_terms, len(genotypes.main), rank))
+        np.matmul(genotypes.main, gene.loadings[0], out=self.overlap[0])
+        np.matmul(genotypes.interacting, gene.loadings[1:], out=self.overlap[1:])
+
+        by_variant = self.overlap.transpose(1, 0, 2)
+        self.raw_information = weighted_gram(gene.gram, genotypes)  # W'V^-1 W
+        self.information = self.raw_information - by_variant @ by_variant.mT  # W'PW
+        self.inverse, self.estimable, self.rank = invert_information(
+            self.information, np.einsum("vkk->vk", self.raw_information)
+        )
+        self.scores = np.column_stack(  # W'Py
+            [genotypes.main @ gene.scores[0], genotypes.interacting @ gene.scores[1:].T]
+        )
+        self.beta = np.einsum("vkl,vl->vk", self.inverse, self.scores)
+        self.squares = np.maximum(
+            gene.squares - np.vecdot(self.scores, self.beta), LEAST_RESIDUAL_SHARE * gene.squares
+        )
+
+    @property
+    def unscaled_variance(self) -> np.ndarray:
+        """Each effect's variance over s^2, or NaN if it cannot be estimated: variants x terms."""
+        return np.where(self.estimable, np.einsum("vkk->vk", self.inverse), np.nan)
+
+    def residual_scores(self, n_terms: int) -> Iterator[tuple[slice, np.ndarray]]:
+        """Z'P(y - W b) for the first terms, as runs of variants: variants x n_terms x donors."""
+        gene, beta = self.gene, self.beta
+        n_donors = len(gene.gram)
+        gram = gene.gram.transpose(2, 1, 0)[:, :n_terms].reshape(beta.shape[1], -1)
+        loadings = gene.loadings[:n_terms].reshape(n_terms * n_donors, -1)
+        # The column of ones adds the scores within the same product.
+        fixed = np.column_stack([loadings, gene.scores[:n_terms].ravel()]).T
+        refitted = np.column_stack(
+            [np.einsum("vk,kvp->vp", beta, self.overlap), np.ones(len(beta))]
+        )
+
+        size = max(16, CACHED_VALUES // (n_terms * n_donors))
+        for start in range(0, len(beta), size):
+            run = slice(start, start + size)
+            genotypes = self.genotypes.take(run)
+            residuals = (refitted[run] @ fixed).reshape(-1, n_terms, n_donors)
+            fitted = (beta[run] @ gram).reshape(residuals.shape)
+            fitted *= genotypes.interacting[:, None]
+            residuals -= fitted
+            if genotypes.permuted:
+                swapped = (genotypes.main - genotypes.interacting) * beta[run, :1]
+                residuals -= swapped[:, None] * gram[0].reshape(n_terms, n_donors)
+            yield run, residuals
+
+
+def weighted_gram(gram: np.ndarray, genotypes: Genotypes) -> np.ndarray:
+    """Donors' blocks, times their genotypes on both sides and summed: variants x terms x terms."""
+    products = genotypes.interacting_squared @ gram.reshape(len(gram), -1)
+    products = products.reshape(-1, *gram.shape[1:])
+    if genotypes.permuted:
+        products[:, 0] = products[:, :, 0] = (genotypes.main * genotypes.interacting) @ gram[:, 0]
+        products[:, 0, 0] = genotypes.main_squared @ gram[:, 0, 0]
+    return products

@@ -1,0 +1,1 @@
+"""What all methods share about chromosomes, genes and variants."""

@@ -1,0 +1,1 @@
+"""Counts of cells in AnnData and 10x files."""

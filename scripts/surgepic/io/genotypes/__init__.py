@@ -1,0 +1,1 @@
+"""Genotypes in VCF, BCF, PLINK and BGEN files."""

@@ -1,0 +1,1 @@
+"""GWAS summary statistics as tables and as GWAS-VCF."""

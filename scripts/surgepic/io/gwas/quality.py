@@ -1,0 +1,45 @@
+"""What a GWAS file says about the quality of its own rows."""
+
+import logging
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from surgepic.errors import InputError
+from surgepic.io.gwas.columns import FAILURES, header_key
+from surgepic.values import MISSING, NUMBER, parse_numbers
+
+log = logging.getLogger(__name__)
+
+
+def flagged(column: pa.ChunkedArray, name: str, *, is_vcf: bool) -> np.ndarray:
+    """The rows that this column marks as failed."""
+    key, values = header_key(name), pc.unique(column).to_pylist()
+    # In a table, FILTER may mean anything, unless it is a VCF's.
+    if key == "filter" and not is_vcf and "PASS" not in values:
+        values = []
+    marks = pa.array([one for one in values if one not in [*MISSING, "PASS"]], pa.string())
+    marks = marks.filter(pc.match_substring_regex(marks, FAILURES[key], ignore_case=True))
+    return pc.is_in(column, marks).to_numpy()
+
+
+def imputation_quality(column: pa.ChunkedArray, where: str, *, named: bool) -> np.ndarray | None:
+    """The column's numbers, or None if it holds only text, as a VCF's or PLINK's INFO does."""
+    column = column.fill_null("")
+    try:
+        return parse_numbers(column, where)
+    except InputError:
+        numeric = pc.match_substring_regex(column, NUMBER)
+        if not pc.any(numeric).as_py():
+            if named:
+                raise
+            return None
+    words = column.filter(pc.invert(pc.or_(numeric, pc.is_in(column, pa.array(MISSING)))))
+    numbers = parse_numbers(pc.if_else(numeric, column, ""), where)
+    log.warning(
+        "%s: %d values, such as '%s', are not numbers, so their imputation quality is unknown "
+        "and they are kept.",
+        *(where, len(words), words[0].as_py()[:80]),
+    )
+    return numbers

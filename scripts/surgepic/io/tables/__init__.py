@@ -1,0 +1,1 @@
+"""Text tables, however they are packed, encoded and laid out."""

@@ -1,0 +1,1 @@
+"""Steps that read, compute and write. They take paths and settings, never Snakemake's objects."""

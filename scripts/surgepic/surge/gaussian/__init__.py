@@ -1,0 +1,1 @@
+"""The coordinate ascent for Gaussian noise, with its kernels."""

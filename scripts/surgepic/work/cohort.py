@@ -1,0 +1,74 @@
+"""The files that every prepared cohort has, whether it began as a table or as cells."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from surgepic.cohort.finish import Cohort
+from surgepic.cohort.genotype_pcs import prune, thin
+from surgepic.errors import FilePath
+from surgepic.io.results import atomic, write_array, write_parquet, write_tsv
+from surgepic.work.dosages import open_dosages
+
+
+def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Mapping[str, FilePath]) -> None:
+    """`output` has the names of COHORT_FILES in rules/inputs.smk."""
+    write_array(np.ascontiguousarray(cohort.expression), output["expression"])
+    write_parquet(cohort.samples, output["samples"])
+    write_parquet(cohort.genes, output["genes"])
+    write_parquet(cohort.expression_pcs, output["expression_pcs"])
+    write_tsv(cohort.samples, output["samples_tsv"])
+    write_tsv(pd.concat([left_out, cohort.outliers]), output["left_out"])
+
+
+def read_pruned_genotypes(
+    variant_paths: Sequence[FilePath], dosage_paths: Sequence[FilePath], donors: int
+) -> np.ndarray:
+    """Standardised variants x donors from every chromosome's store, for genotype PCs."""
+    columns = ["pos", "effect_allele_frequency"]
+    tables = [pd.read_parquet(path, columns=columns) for path in variant_paths]
+    chosen = thin([table["effect_allele_frequency"].to_numpy() for table in tables], donors)
+    return np.concatenate(
+        [
+            prune(open_dosages(path).rows(rows), table["pos"].to_numpy()[rows])
+            for path, table, rows in zip(dosage_paths, tables, chosen, strict=True)
+        ]
+    )
+
+
+def write_samples_h5ad(
+    expression: np.ndarray,
+    samples: pd.DataFrame,
+    genes: pd.DataFrame,
+    embeddings: Mapping[str, pd.DataFrame],
+    path: FilePath,
+) -> None:
+    """`expression` is genes x samples. Each embedding has a row per sample, and goes in obsm."""
+    data = AnnData(
+        np.ascontiguousarray(expression.T, np.float32),
+        obs=_storable(samples.set_index("sample_id")),
+        var=_storable(genes.set_index("gene_id")),
+        obsm={name: table.to_numpy(float) for name, table in embeddings.items()},
+    )
+    with atomic(path) as partial:
+        data.write_h5ad(partial)
+
+
+def read_donors(samples_path: FilePath) -> np.ndarray:
+    """For each sample, its donor's column in the dosages."""
+    return pd.read_parquet(samples_path, columns=["donor_id"])["donor_id"].factorize()[0]
+
+
+def read_covariate_matrix(path: FilePath, n_samples: int) -> np.ndarray:
+    # Parquet forgets the row count of a table without columns.
+    table = pd.read_parquet(path)
+    return table.to_numpy(float).reshape(n_samples, table.shape[1])
+
+
+def _storable(table: pd.DataFrame) -> pd.DataFrame:
+    """HDF5 takes a slash in a name for a folder, and text with gaps only as categories."""
+    text = [name for name, kind in table.dtypes.items() if pd.api.types.is_string_dtype(kind)]
+    table = table.astype(dict.fromkeys(text, "category"))
+    return table.rename(columns=lambda name: name.replace("/", "\N{DIVISION SLASH}"))
