@@ -4,6 +4,8 @@ min_version("9.27")
 
 
 include: "rules/settings.smk"
+include: "rules/paths.smk"
+include: "rules/lookups.smk"
 include: "rules/demo.smk"
 include: "rules/downloads.smk"
 include: "rules/check.smk"

@@ -1,11 +1,11 @@
 from surgepic.file_names import matrix_files
 
 ATLAS_FILES = {
-    "profiles": "results/work/atlases/{atlas}/profiles.parquet",
-    "specificity": "results/work/atlases/{atlas}/specificity.parquet",
-    "genes": "results/work/atlases/{atlas}/genes.parquet",
+    "profiles": PROFILES,
+    "specificity": SPECIFICITY,
+    "genes": ATLAS_GENES,
     "profiles_tsv": "results/atlases/{atlas}/profiles.tsv.gz",
-    "ledger": "results/work/atlases/{atlas}/ledger/profiles.parquet",
+    "ledger": ATLAS_WORK + "/ledger/profiles.parquet",
 }
 LEDGERS += expand(ATLAS_FILES["ledger"], atlas=ATLASES)
 TARGETS["enrichment"] += expand(ATLAS_FILES["profiles_tsv"], atlas=ATLASES)
@@ -20,7 +20,7 @@ rule atlas_from_table:
     log:
         "results/logs/atlases/{atlas}/from_table.log",
     wildcard_constraints:
-        atlas=one_of(name for name in ATLASES if not ATLASES[name]["from_counts"]),
+        atlas=one_of(name for name in ATLASES if name not in NAMES.cell_atlases),
     conda:
         "../envs/surgepic.yaml"
     threads: 1
@@ -55,7 +55,7 @@ rule atlas_from_counts:
     log:
         "results/logs/atlases/{atlas}/from_counts.log",
     wildcard_constraints:
-        atlas=one_of(name for name in ATLASES if ATLASES[name]["from_counts"]),
+        atlas=one_of(NAMES.cell_atlases),
     conda:
         "../envs/surgepic.yaml"
     threads: 1

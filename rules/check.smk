@@ -9,7 +9,7 @@ rule check_inputs:
     input:
         files=input_files(SETTINGS),
         # The reader's memory grows with a table's columns, however few rows it takes.
-        tables=[path for name in TABLE_COHORTS for path in COHORTS[name]["expression"]],
+        tables=[path for name in NAMES.table_cohorts for path in COHORTS[name]["expression"]],
     output:
         summary="results/check.txt",
     log:
@@ -26,9 +26,9 @@ rule check_inputs:
     params:
         settings=SETTINGS,
         stamps=stamps(input_files(SETTINGS)),
-        code=code_hash("check"),
+        code=code_hash("check_inputs"),
     script:
-        "../scripts/check.py"
+        "../scripts/check_inputs.py"
 
 
 rule check:

@@ -1,16 +1,14 @@
-from surgepic.plan.interactions import shards
-
 TARGETS["interactions"] += expand("results/cohorts/{cohort}/interactions/genes.tsv", cohort=COHORTS)
 
 
 rule efdr:
     input:
-        leads=lambda w: shards(w.cohort, cohort.of(w), "leads"),
-        p_counts=lambda w: shards(w.cohort, cohort.of(w), "p_counts"),
-        genes="results/work/cohorts/{cohort}/genes.parquet",
+        leads=of_every_scan(LEADS),
+        p_counts=of_every_scan(P_COUNTS),
+        genes=GENES,
     output:
         tsv="results/cohorts/{cohort}/interactions/genes.tsv",
-        genes="results/work/cohorts/{cohort}/interactions/genes.parquet",
+        genes=INTERACTION_GENES,
         permuted="results/cohorts/{cohort}/interactions/permuted_genes.tsv",
         quantiles="results/cohorts/{cohort}/interactions/quantiles.tsv",
     log:
@@ -23,6 +21,6 @@ rule efdr:
         runtime=request(10, 0.05),
     params:
         settings=cohort.settings("permutations", "efdr_pseudocount"),
-        code=code_hash("calibrate_interactions"),
+        code=code_hash("efdr"),
     script:
-        "../scripts/calibrate_interactions.py"
+        "../scripts/efdr.py"

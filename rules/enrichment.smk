@@ -1,11 +1,11 @@
 rule enrich_cell_types:
     input:
         checked=CHECKED,
-        genes=GENE_TABLE_FILES["genes"],
-        correlation=GENE_TABLE_FILES["correlation"],
-        atlas_genes="results/work/atlases/{atlas}/genes.parquet",
-        profiles="results/work/atlases/{atlas}/profiles.parquet",
-        specificity="results/work/atlases/{atlas}/specificity.parquet",
+        genes=TRAIT_GENES,
+        correlation=GENE_CORRELATION,
+        atlas_genes=ATLAS_GENES,
+        profiles=PROFILES,
+        specificity=SPECIFICITY,
         gene_sets=SETTINGS["gene_sets"],
     output:
         enrichment="results/traits/{trait}/enrichment/{atlas}.tsv",
@@ -13,7 +13,7 @@ rule enrich_cell_types:
         dfbetas="results/traits/{trait}/enrichment/{atlas}.dfbetas.tsv",
         gene_sets="results/traits/{trait}/enrichment/{atlas}.gene_sets.tsv",
         overlap="results/traits/{trait}/enrichment/{atlas}.overlap.tsv",
-        ledger="results/work/traits/{trait}/ledger/enrichment.{atlas}.parquet",
+        ledger=TRAIT_WORK + "/ledger/enrichment.{atlas}.parquet",
     log:
         "results/logs/traits/{trait}/enrichment.{atlas}.log",
     conda:
@@ -31,6 +31,6 @@ rule enrich_cell_types:
 
 
 TARGETS["enrichment"] += expand(
-    rules.enrich_cell_types.output.enrichment, trait=GENE_TESTED, atlas=ATLASES
+    rules.enrich_cell_types.output.enrichment, trait=NAMES.gene_tested, atlas=ATLASES
 )
-LEDGERS += expand(rules.enrich_cell_types.output.ledger, trait=GENE_TESTED, atlas=ATLASES)
+LEDGERS += expand(rules.enrich_cell_types.output.ledger, trait=NAMES.gene_tested, atlas=ATLASES)

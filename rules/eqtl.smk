@@ -4,17 +4,6 @@ TARGETS["eqtl"] += [
     for name in COHORTS
     for chrom in COHORTS[name]["chromosomes"]
 ]
-LEDGERS += expand("results/work/cohorts/{cohort}/ledger/eqtl.parquet", cohort=COHORTS)
-
-# What every scan of a chromosome reads.
-SCAN_FILES = {
-    "expression": "results/work/cohorts/{cohort}/expression.npy",
-    "samples": "results/work/cohorts/{cohort}/samples.parquet",
-    "genes": "results/work/cohorts/{cohort}/genes.parquet",
-    "covariates": "results/work/cohorts/{cohort}/covariates.parquet",
-    "variants": "results/work/cohorts/{cohort}/genotypes/{chrom}.parquet",
-    "dosages": "results/work/cohorts/{cohort}/genotypes/{chrom}.npy",
-}
 
 
 rule eqtl_scan:
@@ -22,7 +11,7 @@ rule eqtl_scan:
         **SCAN_FILES,
     output:
         pairs="results/cohorts/{cohort}/eqtl/pairs/{chrom}.parquet",
-        leads="results/work/cohorts/{cohort}/eqtl/leads/{chrom}.parquet",
+        leads=COHORT_WORK + "/eqtl/leads/{chrom}.parquet",
     log:
         "results/logs/cohorts/{cohort}/eqtl_scan.{chrom}.log",
     conda:
@@ -33,19 +22,19 @@ rule eqtl_scan:
         runtime=request(15, 0.5, of="dosages"),
     params:
         settings=cohort.settings("cis_window", "donor_effects", "donor_slopes"),
-        code=code_hash("scan_eqtls"),
+        code=code_hash("eqtl_scan"),
     script:
-        "../scripts/scan_eqtls.py"
+        "../scripts/eqtl_scan.py"
 
 
 rule eqtl_genes:
     input:
-        leads=cohort.by_chromosome("results/work/cohorts/{cohort}/eqtl/leads/{chrom}.parquet"),
-        genes="results/work/cohorts/{cohort}/genes.parquet",
+        leads=cohort.by_chromosome(rules.eqtl_scan.output.leads),
+        genes=GENES,
     output:
         tsv="results/cohorts/{cohort}/eqtl/genes.tsv",
-        genes="results/work/cohorts/{cohort}/eqtl/genes.parquet",
-        ledger="results/work/cohorts/{cohort}/ledger/eqtl.parquet",
+        genes=EQTL_GENES,
+        ledger=COHORT_WORK + "/ledger/eqtl.parquet",
     log:
         "results/logs/cohorts/{cohort}/eqtl_genes.log",
     localrule: True
@@ -56,6 +45,9 @@ rule eqtl_genes:
         mem_mb=request(600, 20),
         runtime=request(5),
     params:
-        code=code_hash("gather_eqtls"),
+        code=code_hash("eqtl_genes"),
     script:
-        "../scripts/gather_eqtls.py"
+        "../scripts/eqtl_genes.py"
+
+
+LEDGERS += expand(rules.eqtl_genes.output.ledger, cohort=COHORTS)

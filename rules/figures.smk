@@ -1,19 +1,17 @@
-from surgepic.plan.figures import figure_files
-
 SIZES = SETTINGS["figures"]
 SIMULATION_BLOCKS = 4
 LD_PANEL = SIZES["panel"]
 LD_CHROMOSOMES = PANELS[LD_PANEL]["chromosomes"] if LD_PANEL else []
-ENRICHED_PAIRS = [(t, a) for t in GENE_TESTED for a in ATLASES]
-EMBEDDED = [name for name in ATLASES if ATLASES[name]["from_counts"]]
-WITH_DE_GENES = [name for name in GENE_TESTED if TRAITS[name]["de_genes"] and ATLASES]
-WITH_LITERATURE = [name for name in GENE_TESTED if TRAITS[name]["literature_counts"] and ATLASES]
-WITH_COLOC = [name for name in COHORTS if COLOC_TRAITS[name]]
+WITH_DE_GENES = [name for name in NAMES.gene_tested if TRAITS[name]["de_genes"] and ATLASES]
+WITH_LITERATURE = [
+    name for name in NAMES.gene_tested if TRAITS[name]["literature_counts"] and ATLASES
+]
+WITH_COLOC = [name for name in COHORTS if NAMES.coloc_traits[name]]
 
 
 rule simulate_context_recovery:
     output:
-        fits="results/work/figures/context_recovery.{block}.parquet",
+        fits=WORK + "/figures/context_recovery.{block}.parquet",
     log:
         "results/logs/figures/simulate_context_recovery.{block}.log",
     wildcard_constraints:
@@ -40,7 +38,7 @@ rule draw_context_recovery:
     input:
         fits=expand(rules.simulate_context_recovery.output.fits, block=range(SIMULATION_BLOCKS)),
     output:
-        **figure_files(report, "surge_fig1c", "surge_fig1d"),
+        **figure_files("surge_fig1c", "surge_fig1d"),
     log:
         "results/logs/figures/draw_context_recovery.log",
     conda:
@@ -57,12 +55,12 @@ rule draw_context_recovery:
 
 rule simulate_gene_tests:
     input:
-        genes=f"results/work/panels/{LD_PANEL}/genes.parquet" if LD_PANEL else [],
-        variants=[f"results/work/panels/{LD_PANEL}/genotypes/{c}.parquet" for c in LD_CHROMOSOMES],
-        dosages=[f"results/work/panels/{LD_PANEL}/genotypes/{c}.npy" for c in LD_CHROMOSOMES],
+        genes=PANEL_GENES.format(panel=LD_PANEL) if LD_PANEL else [],
+        variants=expand(PANEL_VARIANTS, panel=LD_PANEL, chrom=LD_CHROMOSOMES),
+        dosages=expand(PANEL_DOSAGES, panel=LD_PANEL, chrom=LD_CHROMOSOMES),
     output:
-        null="results/work/figures/gene_tests.{block}.null.parquet",
-        power="results/work/figures/gene_tests.{block}.power.parquet",
+        null=WORK + "/figures/gene_tests.{block}.null.parquet",
+        power=WORK + "/figures/gene_tests.{block}.power.parquet",
     log:
         "results/logs/figures/simulate_gene_tests.{block}.log",
     wildcard_constraints:
@@ -98,22 +96,22 @@ rule simulate_gene_tests:
 
 rule permute_expression:
     input:
-        genes=[GENE_TABLE_FILES["genes"].format(trait=t) for t, _ in ENRICHED_PAIRS],
-        correlation=[GENE_TABLE_FILES["correlation"].format(trait=t) for t, _ in ENRICHED_PAIRS],
-        atlas_genes=[ATLAS_FILES["genes"].format(atlas=a) for _, a in ENRICHED_PAIRS],
-        profiles=[ATLAS_FILES["profiles"].format(atlas=a) for _, a in ENRICHED_PAIRS],
+        genes=[TRAIT_GENES.format(trait=t) for t, _ in NAMES.enriched_pairs],
+        correlation=[GENE_CORRELATION.format(trait=t) for t, _ in NAMES.enriched_pairs],
+        atlas_genes=[ATLAS_GENES.format(atlas=a) for _, a in NAMES.enriched_pairs],
+        profiles=[PROFILES.format(atlas=a) for _, a in NAMES.enriched_pairs],
     output:
-        counts="results/work/figures/permuted_expression.parquet",
+        counts=WORK + "/figures/permuted_expression.parquet",
     log:
         "results/logs/figures/permute_expression.log",
     conda:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1600, 15 / max(len(GENE_TESTED), 1), of="profiles"),
-        runtime=request(10 + len(ENRICHED_PAIRS) * SIZES["epic_permutations"] / 50),
+        mem_mb=request(1600, 15 / max(len(NAMES.gene_tested), 1), of="profiles"),
+        runtime=request(10 + len(NAMES.enriched_pairs) * SIZES["epic_permutations"] / 50),
     params:
-        pairs=ENRICHED_PAIRS,
+        pairs=NAMES.enriched_pairs,
         permutations=SIZES["epic_permutations"],
         seed=SEED,
         code=code_hash("permute_expression"),
@@ -127,7 +125,7 @@ rule draw_epic_simulations:
         power=expand(rules.simulate_gene_tests.output.power, block=range(SIMULATION_BLOCKS)),
         permuted=rules.permute_expression.output.counts,
     output:
-        **figure_files(report, "epic_type1_error", "epic_power", "epic_permuted_null"),
+        **figure_files("epic_type1_error", "epic_power", "epic_permuted_null"),
     log:
         "results/logs/figures/draw_epic_simulations.log",
     conda:
@@ -145,15 +143,13 @@ rule draw_epic_simulations:
 rule draw_surge_figures:
     input:
         contexts=expand("results/cohorts/{cohort}/surge/contexts.tsv", cohort=COHORTS),
-        samples=expand("results/work/cohorts/{cohort}/samples.parquet", cohort=COHORTS),
+        samples=expand(SAMPLES, cohort=COHORTS),
         associations=expand("results/cohorts/{cohort}/surge/annotations.tsv", cohort=COHORTS),
-        loci=[f"results/links/{c}/{t}/locus.tsv" for c, t in COLOC_LINKS],
+        loci=[f"results/links/{c}/{t}/locus.tsv" for c, t in NAMES.coloc_links],
         counts=expand("results/links/{cohort}/coloc_counts.tsv", cohort=WITH_COLOC),
-        curves=[f"results/links/{c}/{t}/heritability.tsv" for c, t in HERITABILITY_LINKS],
+        curves=[f"results/links/{c}/{t}/heritability.tsv" for c, t in NAMES.heritability_links],
     output:
-        **figure_files(
-            report, *expand("surge_fig{panel}", panel="2a 2b 2c 2d 3a 3b 3c 3d 3e".split())
-        ),
+        **figure_files(*expand("surge_fig{panel}", panel="2a 2b 2c 2d 3a 3b 3c 3d 3e".split())),
     log:
         "results/logs/figures/draw_surge_figures.log",
     conda:
@@ -161,15 +157,15 @@ rule draw_surge_figures:
     threads: 1
     resources:
         mem_mb=request(1500, 10),
-        runtime=request(10 + len(LINKS)),
+        runtime=request(10 + len(NAMES.links)),
     params:
         cohorts={
             name: {key: settings[key] for key in ("cell_type", "ancestry", "composition_scores")}
             for name, settings in COHORTS.items()
         },
-        loci=COLOC_LINKS,
+        loci=NAMES.coloc_links,
         counts=WITH_COLOC,
-        curves=HERITABILITY_LINKS,
+        curves=NAMES.heritability_links,
         code=code_hash("draw_surge_figures"),
     script:
         "../scripts/draw_surge_figures.py"
@@ -180,21 +176,20 @@ rule draw_epic_figures:
         **{
             name: [
                 rules.enrich_cell_types.output[name].format(trait=t, atlas=a)
-                for t, a in ENRICHED_PAIRS
+                for t, a in NAMES.enriched_pairs
             ]
             for name in ("enrichment", "dfbetas", "gene_sets", "overlap")
         },
         checked=CHECKED,
-        ldsc_seg=[f"results/traits/{t}/ldsc_seg/{a}.tsv" for t, a in SEG_PAIRS],
-        embeddings=expand("results/atlases/{atlas}/embedding.tsv.gz", atlas=EMBEDDED),
-        specificity=expand(ATLAS_FILES["specificity"], atlas=ATLASES),
-        atlas_genes=expand(ATLAS_FILES["genes"], atlas=ATLASES),
+        ldsc_seg=[f"results/traits/{t}/ldsc_seg/{a}.tsv" for t, a in NAMES.seg_pairs],
+        embeddings=expand("results/atlases/{atlas}/embedding.tsv.gz", atlas=NAMES.cell_atlases),
+        specificity=expand(SPECIFICITY, atlas=ATLASES),
+        atlas_genes=expand(ATLAS_GENES, atlas=ATLASES),
         de_genes=[TRAITS[name]["de_genes"] for name in WITH_DE_GENES],
-        de_annotations=expand(GENE_TABLE_FILES["genes"], trait=WITH_DE_GENES),
+        de_annotations=expand(TRAIT_GENES, trait=WITH_DE_GENES),
         literature=[TRAITS[name]["literature_counts"] for name in WITH_LITERATURE],
     output:
         **figure_files(
-            report,
             *expand("epic_fig{panel}", panel="2 3a 3b 3c 3d 3e 4a 4b 4c".split()),
             *(["epic_fig4d"] if WITH_DE_GENES else []),
             *(["epic_fig5"] if WITH_LITERATURE else []),
@@ -206,16 +201,20 @@ rule draw_epic_figures:
     threads: 1
     resources:
         mem_mb=request(1500, 5),
-        runtime=request(10 + len(ENRICHED_PAIRS)),
+        runtime=request(10 + len(NAMES.enriched_pairs)),
     params:
-        pairs=ENRICHED_PAIRS,
-        seg_pairs=SEG_PAIRS,
+        pairs=NAMES.enriched_pairs,
+        seg_pairs=NAMES.seg_pairs,
         atlases=list(ATLASES),
-        embedded=EMBEDDED,
+        embedded=NAMES.cell_atlases,
         de_traits=WITH_DE_GENES,
         literature_traits=WITH_LITERATURE,
         stamps=stamps(
-            *(TRAITS[t][key] for t in GENE_TESTED for key in ("de_genes", "literature_counts"))
+            *(
+                TRAITS[t][key]
+                for t in NAMES.gene_tested
+                for key in ("de_genes", "literature_counts")
+            )
         ),
         code=code_hash("draw_epic_figures"),
     script:

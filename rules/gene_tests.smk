@@ -1,25 +1,22 @@
-SCORED = [name for name, settings in TRAITS.items() if settings["gene_scores"]]
-GENE_TESTED = PRUNED + SCORED
-
 GENE_TABLE_FILES = {
     "table": "results/traits/{trait}/genes.tsv",
-    "genes": "results/work/traits/{trait}/genes.parquet",
-    "correlation": "results/work/traits/{trait}/gene_correlation.parquet",
-    "ledger": "results/work/traits/{trait}/ledger/gene_tests.parquet",
+    "genes": TRAIT_GENES,
+    "correlation": GENE_CORRELATION,
+    "ledger": TRAIT_WORK + "/ledger/gene_tests.parquet",
 }
 
-TARGETS["gene_tests"] += expand(GENE_TABLE_FILES["table"], trait=GENE_TESTED)
-LEDGERS += expand(GENE_TABLE_FILES["ledger"], trait=GENE_TESTED)
+TARGETS["gene_tests"] += expand(GENE_TABLE_FILES["table"], trait=NAMES.gene_tested)
+LEDGERS += expand(GENE_TABLE_FILES["ledger"], trait=NAMES.gene_tested)
 
 
 rule run_gene_tests:
     input:
-        aligned=rules.prune_genes.input.aligned,
+        aligned=ALIGNED,
         assignment=rules.prune_genes.output.assignment,
-        dosages=rules.prune_genes.input.dosages,
+        dosages=of_panel(PANEL_DOSAGES),
     output:
-        genes="results/work/traits/{trait}/gene_tests/{chrom}.genes.parquet",
-        correlation="results/work/traits/{trait}/gene_tests/{chrom}.correlation.parquet",
+        genes=TRAIT_WORK + "/gene_tests/{chrom}.genes.parquet",
+        correlation=TRAIT_WORK + "/gene_tests/{chrom}.correlation.parquet",
     log:
         "results/logs/traits/{trait}/gene_tests.{chrom}.log",
     conda:
@@ -38,23 +35,15 @@ rule run_gene_tests:
 
 rule gather_gene_tests:
     input:
-        annotation=rules.prune_genes.input.genes,
-        genes=lambda w: expand(
-            rules.run_gene_tests.output.genes,
-            trait=w.trait,
-            chrom=PANELS[trait.of(w)["panel"]]["chromosomes"],
-        ),
-        correlation=lambda w: expand(
-            rules.run_gene_tests.output.correlation,
-            trait=w.trait,
-            chrom=PANELS[trait.of(w)["panel"]]["chromosomes"],
-        ),
+        annotation=of_panel(PANEL_GENES),
+        genes=by_panel_chromosome(rules.run_gene_tests.output.genes),
+        correlation=by_panel_chromosome(rules.run_gene_tests.output.correlation),
     output:
         **GENE_TABLE_FILES,
     log:
         "results/logs/traits/{trait}/gene_tests.log",
     wildcard_constraints:
-        trait=one_of(PRUNED),
+        trait=one_of(NAMES.pruned),
     localrule: True
     conda:
         "../envs/surgepic.yaml"
@@ -78,7 +67,7 @@ rule import_gene_scores:
     log:
         "results/logs/traits/{trait}/gene_tests.log",
     wildcard_constraints:
-        trait=one_of(SCORED),
+        trait=one_of(NAMES.scored),
     localrule: True
     conda:
         "../envs/surgepic.yaml"

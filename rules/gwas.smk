@@ -1,39 +1,26 @@
-WITH_SUMSTATS = [name for name, settings in TRAITS.items() if settings["sumstats"]]
-LEDGERS += expand("results/work/traits/{trait}/ledger/harmonise.parquet", trait=WITH_SUMSTATS)
-
-
 rule harmonise:
     input:
         sumstats=trait.file("sumstats"),
-        variants=lambda w: expand(
-            "results/work/panels/{panel}/genotypes/{chrom}.parquet",
-            panel=trait.of(w)["panel"],
-            chrom=PANELS[trait.of(w)["panel"]]["chromosomes"],
-        ),
-        dosages=lambda w: expand(
-            "results/work/panels/{panel}/genotypes/{chrom}.npy",
-            panel=trait.of(w)["panel"],
-            chrom=PANELS[trait.of(w)["panel"]]["chromosomes"],
-        ),
+        variants=by_panel_chromosome(PANEL_VARIANTS),
+        dosages=by_panel_chromosome(PANEL_DOSAGES),
         checked=CHECKED,
     output:
-        sumstats="results/work/traits/{trait}/sumstats.parquet",
-        aligned="results/work/traits/{trait}/aligned.parquet",
-        ledger="results/work/traits/{trait}/ledger/harmonise.parquet",
+        sumstats=SUMSTATS,
+        aligned=ALIGNED,
+        ledger=TRAIT_WORK + "/ledger/harmonise.parquet",
     log:
         "results/logs/traits/{trait}/harmonise.log",
     wildcard_constraints:
-        trait=one_of(name for name in WITH_SUMSTATS if TRAITS[name]["panel"]),
+        trait=one_of(NAMES.pruned),
     conda:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input, attempt: sum(
-            part(wildcards, input, attempt)
-            for part in (
-                request(1200, 13 if input.sumstats.endswith("gz") else 4, of="sumstats"),
-                request(0, 10, of="variants"),
-            )
+        mem_mb=total(
+            lambda w, input, attempt: amount(
+                1200, 13 if input.sumstats.endswith(("gz", "zip")) else 4, input.sumstats, attempt
+            ),
+            request(0, 10, of="variants"),
         ),
         runtime=request(10, 0.02, of="sumstats"),
     params:
@@ -51,12 +38,15 @@ use rule harmonise as harmonise_without_panel with:
         variants=[],
         checked=CHECKED,
     output:
-        sumstats="results/work/traits/{trait}/sumstats.parquet",
-        ledger="results/work/traits/{trait}/ledger/harmonise.parquet",
+        sumstats=SUMSTATS,
+        ledger=rules.harmonise.output.ledger,
     wildcard_constraints:
-        trait=one_of(name for name in WITH_SUMSTATS if not TRAITS[name]["panel"]),
+        trait=one_of(name for name in NAMES.with_sumstats if not TRAITS[name]["panel"]),
     params:
         settings=trait.settings("columns", "n", "min_imputation_r2", "panel"),
         chromosomes=[],
         stamps=stamps(trait.file("sumstats")),
         code=code_hash("harmonise"),
+
+
+LEDGERS += expand(rules.harmonise.output.ledger, trait=NAMES.with_sumstats)

@@ -1,20 +1,11 @@
-from surgepic.file_names import ldsc_files, regression_chromosomes
+from surgepic.file_names import ldsc_files
 
-HERITABILITY_LINKS = [(name, linked) for name, linked in LINKS if linked in PRUNED]
-SEG_PAIRS = [(t, a) for t in PRUNED for a in ATLASES if ATLASES[a]["ldsc_seg"]]
+TARGETS["links"] += [f"results/links/{c}/{t}/heritability.tsv" for c, t in NAMES.heritability_links]
+TARGETS["enrichment"] += [f"results/traits/{t}/ldsc_seg/{a}.tsv" for t, a in NAMES.seg_pairs]
 
-TARGETS["links"] += [f"results/links/{c}/{t}/heritability.tsv" for c, t in HERITABILITY_LINKS]
-TARGETS["enrichment"] += [f"results/traits/{t}/ldsc_seg/{a}.tsv" for t, a in SEG_PAIRS]
-
-AUTOSOMES_OF = {name: regression_chromosomes(settings) for name, settings in PANELS.items()}
 PANEL_AUTOSOME_FILES = {
-    "variants": lambda w: [
-        f"results/work/panels/{w.panel}/genotypes/{chrom}.parquet"
-        for chrom in AUTOSOMES_OF[w.panel]
-    ],
-    "dosages": lambda w: [
-        f"results/work/panels/{w.panel}/genotypes/{chrom}.npy" for chrom in AUTOSOMES_OF[w.panel]
-    ],
+    "variants": lambda w: expand(PANEL_VARIANTS, panel=w.panel, chrom=NAMES.autosomes[w.panel]),
+    "dosages": lambda w: expand(PANEL_DOSAGES, panel=w.panel, chrom=NAMES.autosomes[w.panel]),
 }
 
 
@@ -24,7 +15,7 @@ rule score_baseline:
         checked=CHECKED,
         supplied=lambda w: ldsc_files(panel.of(w)),
     output:
-        baseline="results/work/panels/{panel}/ldsc/baseline.npz",
+        baseline=PANEL_WORK + "/ldsc/baseline.npz",
     log:
         "results/logs/panels/{panel}/score_baseline.log",
     conda:
@@ -35,7 +26,7 @@ rule score_baseline:
         runtime=request(15, 0.05, of="dosages"),
     params:
         settings=panel.settings("baseline_ld", "ld_weights", "ld_window"),
-        chromosomes=lambda w: AUTOSOMES_OF[w.panel],
+        chromosomes=lambda w: NAMES.autosomes[w.panel],
         stamps=stamps(lambda w: ldsc_files(panel.of(w))),
         code=code_hash("score_baseline"),
     script:
@@ -48,12 +39,12 @@ rule score_eqtl_effects:
         checked=CHECKED,
         supplied=lambda w: ldsc_files(panel.of(w)),
         baseline=rules.score_baseline.output.baseline,
-        contexts=rules.bridge_contexts.input.contexts,
-        cohort_variants=rules.colocalise.input.variants,
-        standard=rules.colocalise.input.standard,
-        surge=rules.colocalise.input.surge,
+        contexts=CONTEXTS,
+        cohort_variants=cohort.by_chromosome(VARIANTS),
+        standard=cohort.by_chromosome(rules.eqtl_scan.output.pairs),
+        surge=cohort.by_chromosome(rules.interaction_scan.output.pairs.replace("{kind}", "surge")),
     output:
-        scores="results/work/cohorts/{cohort}/ldsc/{panel}.npz",
+        scores=COHORT_WORK + "/ldsc/{panel}.npz",
     log:
         "results/logs/cohorts/{cohort}/score_eqtl_effects.{panel}.log",
     conda:
@@ -64,7 +55,7 @@ rule score_eqtl_effects:
         runtime=request(20, 0.05, of="dosages"),
     params:
         settings=panel.settings("baseline_ld", "ld_window"),
-        chromosomes=lambda w: AUTOSOMES_OF[w.panel],
+        chromosomes=lambda w: NAMES.autosomes[w.panel],
         cohort_chromosomes=cohort.setting("chromosomes"),
         stamps=stamps(lambda w: ldsc_files(panel.of(w))),
         code=code_hash("score_eqtl_effects"),
@@ -74,10 +65,10 @@ rule score_eqtl_effects:
 
 rule heritability_curves:
     input:
-        aligned="results/work/traits/{trait}/aligned.parquet",
-        baseline=lambda w: f"results/work/panels/{trait.of(w)['panel']}/ldsc/baseline.npz",
-        scores=lambda w: f"results/work/cohorts/{w.cohort}/ldsc/{trait.of(w)['panel']}.npz",
-        contexts=rules.bridge_contexts.input.contexts,
+        aligned=ALIGNED,
+        baseline=of_panel(rules.score_baseline.output.baseline),
+        scores=of_panel(rules.score_eqtl_effects.output.scores),
+        contexts=CONTEXTS,
     output:
         table="results/links/{cohort}/{trait}/heritability.tsv",
     log:
@@ -100,11 +91,11 @@ rule score_specific_genes:
     input:
         **PANEL_AUTOSOME_FILES,
         baseline=rules.score_baseline.output.baseline,
-        specificity="results/work/atlases/{atlas}/specificity.parquet",
-        atlas_genes="results/work/atlases/{atlas}/genes.parquet",
-        panel_genes="results/work/panels/{panel}/genes.parquet",
+        specificity=SPECIFICITY,
+        atlas_genes=ATLAS_GENES,
+        panel_genes=PANEL_GENES,
     output:
-        scores="results/work/atlases/{atlas}/ldsc/{panel}.npz",
+        scores=ATLAS_WORK + "/ldsc/{panel}.npz",
     log:
         "results/logs/atlases/{atlas}/score_specific_genes.{panel}.log",
     conda:
@@ -115,7 +106,7 @@ rule score_specific_genes:
         runtime=request(20, 0.05, of="dosages"),
     params:
         window=panel.setting("ld_window"),
-        chromosomes=lambda w: AUTOSOMES_OF[w.panel],
+        chromosomes=lambda w: NAMES.autosomes[w.panel],
         code=code_hash("score_specific_genes"),
     script:
         "../scripts/score_specific_genes.py"
@@ -123,9 +114,9 @@ rule score_specific_genes:
 
 rule ldsc_seg:
     input:
-        aligned=rules.heritability_curves.input.aligned,
-        baseline=rules.heritability_curves.input.baseline,
-        scores=lambda w: f"results/work/atlases/{w.atlas}/ldsc/{trait.of(w)['panel']}.npz",
+        aligned=ALIGNED,
+        baseline=of_panel(rules.score_baseline.output.baseline),
+        scores=of_panel(rules.score_specific_genes.output.scores),
     output:
         table="results/traits/{trait}/ldsc_seg/{atlas}.tsv",
     log:

@@ -1,24 +1,3 @@
-# What the last preparing job of a cohort writes, from a table here or from cells.
-COHORT_FILES = {
-    "expression": "results/work/cohorts/{cohort}/expression.npy",
-    "samples": "results/work/cohorts/{cohort}/samples.parquet",
-    "genes": "results/work/cohorts/{cohort}/genes.parquet",
-    "expression_pcs": "results/work/cohorts/{cohort}/expression_pcs.parquet",
-    "samples_tsv": "results/cohorts/{cohort}/samples.tsv",
-    "left_out": "results/cohorts/{cohort}/left_out.tsv",
-}
-
-LEDGERS += expand("results/work/cohorts/{name}/ledger/table.parquet", name=TABLE_COHORTS)
-LEDGERS += [
-    f"results/work/{section}/{name}/ledger/genotypes.{chrom}.parquet"
-    for section in ("cohorts", "panels")
-    for name, dataset in SETTINGS[section].items()
-    for chrom in dataset["chromosomes"]
-]
-LEDGERS += expand("results/work/cohorts/{name}/ledger/covariates.parquet", name=COHORTS)
-LEDGERS += expand("results/work/panels/{name}/ledger/genes.parquet", name=PANELS)
-
-
 rule table_cohort:
     input:
         checked=CHECKED,
@@ -29,18 +8,21 @@ rule table_cohort:
         genotypes=lambda w: genotype_files(cohort.of(w)),
     output:
         **COHORT_FILES,
-        ledger="results/work/cohorts/{cohort}/ledger/table.parquet",
+        ledger=COHORT_WORK + "/ledger/table.parquet",
     log:
         "results/logs/cohorts/{cohort}/table_cohort.log",
     wildcard_constraints:
-        cohort=one_of(TABLE_COHORTS),
+        cohort=one_of(NAMES.table_cohorts),
     conda:
         "../envs/surgepic.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, input, attempt: request(
-            1000, 20 if input.expression[0].endswith("gz") else 7, of="expression"
-        )(wildcards, input, attempt),
+        mem_mb=lambda w, input, attempt: amount(
+            1000,
+            20 if input.expression[0].endswith(("gz", "zip", "xlsx")) else 7,
+            input.expression,
+            attempt,
+        ),
         runtime=request(15, 0.03, of="expression"),
     params:
         settings=cohort.settings(
@@ -68,11 +50,11 @@ rule cohort_genotypes:
     input:
         checked=CHECKED,
         genotypes=lambda w: genotype_files(cohort.of(w), w.chrom),
-        samples=COHORT_FILES["samples"],
+        samples=SAMPLES,
     output:
-        variants="results/work/cohorts/{cohort}/genotypes/{chrom}.parquet",
-        dosages="results/work/cohorts/{cohort}/genotypes/{chrom}.npy",
-        ledger="results/work/cohorts/{cohort}/ledger/genotypes.{chrom}.parquet",
+        variants=VARIANTS,
+        dosages=DOSAGES,
+        ledger=COHORT_WORK + "/ledger/genotypes.{chrom}.parquet",
     log:
         "results/logs/cohorts/{cohort}/genotypes.{chrom}.log",
     conda:
@@ -92,9 +74,9 @@ rule cohort_genotypes:
             "min_maf",
         ),
         stamps=stamps(lambda w: genotype_files(cohort.of(w), w.chrom)),
-        code=code_hash("store_genotypes"),
+        code=code_hash("cohort_genotypes"),
     script:
-        "../scripts/store_genotypes.py"
+        "../scripts/cohort_genotypes.py"
 
 
 rule covariates:
@@ -102,18 +84,18 @@ rule covariates:
         checked=CHECKED,
         covariates=cohort.file("covariates"),
         annotation=cohort.file("genes"),
-        table=lambda w: cohort.of(w)["expression"] if w.cohort in TABLE_COHORTS else [],
-        genes=COHORT_FILES["genes"],
-        samples=COHORT_FILES["samples"],
-        expression=COHORT_FILES["expression"],
-        expression_pcs=COHORT_FILES["expression_pcs"],
-        variants=cohort.by_chromosome("results/work/cohorts/{cohort}/genotypes/{chrom}.parquet"),
-        dosages=cohort.by_chromosome("results/work/cohorts/{cohort}/genotypes/{chrom}.npy"),
+        table=lambda w: cohort.of(w)["expression"] if w.cohort in NAMES.table_cohorts else [],
+        genes=GENES,
+        samples=SAMPLES,
+        expression=EXPRESSION,
+        expression_pcs=EXPRESSION_PCS,
+        variants=cohort.by_chromosome(VARIANTS),
+        dosages=cohort.by_chromosome(DOSAGES),
     output:
-        genotype_pcs="results/work/cohorts/{cohort}/genotype_pcs.parquet",
-        covariates="results/work/cohorts/{cohort}/covariates.parquet",
+        genotype_pcs=GENOTYPE_PCS,
+        covariates=COVARIATES,
         table="results/cohorts/{cohort}/covariates.tsv",
-        ledger="results/work/cohorts/{cohort}/ledger/covariates.parquet",
+        ledger=COHORT_WORK + "/ledger/covariates.parquet",
     log:
         "results/logs/cohorts/{cohort}/covariates.log",
     conda:
@@ -147,9 +129,9 @@ rule panel_genotypes:
         genotypes=lambda w: genotype_files(panel.of(w), w.chrom),
         every_chromosome=lambda w: genotype_files(panel.of(w)),
     output:
-        variants="results/work/panels/{panel}/genotypes/{chrom}.parquet",
-        dosages="results/work/panels/{panel}/genotypes/{chrom}.npy",
-        ledger="results/work/panels/{panel}/ledger/genotypes.{chrom}.parquet",
+        variants=PANEL_VARIANTS,
+        dosages=PANEL_DOSAGES,
+        ledger=PANEL_WORK + "/ledger/genotypes.{chrom}.parquet",
     log:
         "results/logs/panels/{panel}/genotypes.{chrom}.log",
     conda:
@@ -163,19 +145,19 @@ rule panel_genotypes:
             "genotypes", "chromosomes", "genotype_field", "min_call_rate", "min_imputation_r2"
         ),
         stamps=stamps(lambda w: genotype_files(panel.of(w))),
-        code=code_hash("store_genotypes"),
+        code=code_hash("panel_genotypes"),
     script:
-        "../scripts/store_genotypes.py"
+        "../scripts/panel_genotypes.py"
 
 
 rule panel_genes:
     input:
         checked=CHECKED,
         genes=panel.file("genes"),
-        variants=panel.by_chromosome("results/work/panels/{panel}/genotypes/{chrom}.parquet"),
+        variants=panel.by_chromosome(PANEL_VARIANTS),
     output:
-        genes="results/work/panels/{panel}/genes.parquet",
-        ledger="results/work/panels/{panel}/ledger/genes.parquet",
+        genes=PANEL_GENES,
+        ledger=PANEL_WORK + "/ledger/genes.parquet",
     log:
         "results/logs/panels/{panel}/genes.log",
     localrule: True
@@ -191,3 +173,16 @@ rule panel_genes:
         code=code_hash("panel_genes"),
     script:
         "../scripts/panel_genes.py"
+
+
+LEDGERS += expand(rules.table_cohort.output.ledger, cohort=NAMES.table_cohorts)
+for name, settings in COHORTS.items():
+    LEDGERS += expand(
+        rules.cohort_genotypes.output.ledger, cohort=name, chrom=settings["chromosomes"]
+    )
+for name, settings in PANELS.items():
+    LEDGERS += expand(
+        rules.panel_genotypes.output.ledger, panel=name, chrom=settings["chromosomes"]
+    )
+LEDGERS += expand(rules.covariates.output.ledger, cohort=COHORTS)
+LEDGERS += expand(rules.panel_genes.output.ledger, panel=PANELS)

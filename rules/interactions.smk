@@ -1,9 +1,7 @@
-from surgepic.plan.interactions import context_files, kinds, known_columns
-
 TARGETS["interactions"] += [
     f"results/cohorts/{name}/interactions/pairs/{kind}/{chrom}.parquet"
     for name in COHORTS
-    for kind in kinds(COHORTS[name])
+    for kind in context_kinds(COHORTS[name])
     for chrom in COHORTS[name]["chromosomes"]
 ]
 
@@ -18,8 +16,8 @@ rule interaction_scan:
         **SCAN_FILES,
     output:
         pairs="results/cohorts/{cohort}/interactions/pairs/{kind}/{chrom}.parquet",
-        leads="results/work/cohorts/{cohort}/interactions/{kind}/real/{chrom}.leads.parquet",
-        p_counts="results/work/cohorts/{cohort}/interactions/{kind}/real/{chrom}.p_counts.parquet",
+        leads=LEADS.replace("{run}", "real"),
+        p_counts=P_COUNTS.replace("{run}", "real"),
     log:
         "results/logs/cohorts/{cohort}/interaction_scan.{kind}.real.{chrom}.log",
     conda:
@@ -30,17 +28,17 @@ rule interaction_scan:
         runtime=request(30, 2, of="dosages"),
     params:
         settings=cohort.settings("cis_window", "donor_effects", "donor_slopes"),
-        known=lambda w: known_columns(cohort.of(w), w.kind),
+        known=known_columns,
         seed=SEED,
-        code=code_hash("scan_interactions"),
+        code=code_hash("interaction_scan"),
     script:
-        "../scripts/scan_interactions.py"
+        "../scripts/interaction_scan.py"
 
 
 use rule interaction_scan as permuted_interaction_scan with:
     output:
-        leads="results/work/cohorts/{cohort}/interactions/{kind}/{run}/{chrom}.leads.parquet",
-        p_counts="results/work/cohorts/{cohort}/interactions/{kind}/{run}/{chrom}.p_counts.parquet",
+        leads=LEADS,
+        p_counts=P_COUNTS,
     log:
         "results/logs/cohorts/{cohort}/interaction_scan.{kind}.{run}.{chrom}.log",
     wildcard_constraints:

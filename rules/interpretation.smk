@@ -4,12 +4,12 @@ TARGETS["surge"] += expand("results/cohorts/{cohort}/surge/annotations.tsv", coh
 rule interpret_contexts:
     input:
         checked=CHECKED,
-        contexts="results/work/cohorts/{cohort}/contexts/surge/real.npz",
-        expression=COHORT_FILES["expression"],
-        samples=COHORT_FILES["samples"],
-        genes=COHORT_FILES["genes"],
-        expression_pcs=COHORT_FILES["expression_pcs"],
-        genotype_pcs="results/work/cohorts/{cohort}/genotype_pcs.parquet",
+        contexts=CONTEXTS,
+        expression=EXPRESSION,
+        samples=SAMPLES,
+        genes=GENES,
+        expression_pcs=EXPRESSION_PCS,
+        genotype_pcs=GENOTYPE_PCS,
         gene_sets=SETTINGS["gene_sets"],
     output:
         annotations="results/cohorts/{cohort}/surge/annotations.tsv",

@@ -14,7 +14,7 @@ for name, ledger in zip(COHORTS, LEDGERS_OF["cohorts"]):
 rule ledger:
     input:
         parts=lambda w: [
-            part for part in LEDGERS if part.startswith(f"results/work/{w.section}/{w.name}/")
+            part for part in LEDGERS if part.startswith(f"{WORK}/{w.section}/{w.name}/")
         ],
     output:
         ledger="results/{section}/{name}/ledger.tsv",
@@ -31,6 +31,6 @@ rule ledger:
         mem_mb=request(500),
         runtime=request(5),
     params:
-        code=code_hash("gather_ledger"),
+        code=code_hash("ledger"),
     script:
-        "../scripts/gather_ledger.py"
+        "../scripts/ledger.py"

@@ -1,26 +1,22 @@
-LINKS = [(name, linked) for name in COHORTS for linked in COHORTS[name]["traits"]]
-COLOC_LINKS = [(name, linked) for name, linked in LINKS if linked in WITH_SUMSTATS]
-BRIDGE_LINKS = [(name, linked) for name, linked in LINKS if linked in GENE_TESTED]
 COLOC_KINDS = {
-    name: ["standard", "surge", *(["pc"] if settings["pc_baseline"] else [])]
+    name: ["standard", *(kind for kind in context_kinds(settings) if kind != "known")]
     for name, settings in COHORTS.items()
 }
-COLOC_TRAITS = {name: [t for c, t in COLOC_LINKS if c == name] for name in COHORTS}
 
-TARGETS["links"] += [f"results/links/{c}/{t}/genes.tsv" for c, t in LINKS]
-TARGETS["links"] += [f"results/links/{c}/{t}/coloc.tsv" for c, t in COLOC_LINKS]
-TARGETS["links"] += [f"results/links/{c}/{t}/bridge.tsv" for c, t in BRIDGE_LINKS]
-TARGETS["links"] += [f"results/links/{c}/coloc_counts.tsv" for c in COHORTS if COLOC_TRAITS[c]]
-LEDGERS += [f"results/work/cohorts/{c}/ledger/coloc.{t}.parquet" for c, t in COLOC_LINKS]
-LEDGERS += [f"results/work/cohorts/{c}/ledger/bridge.{t}.parquet" for c, t in BRIDGE_LINKS]
+TARGETS["links"] += [f"results/links/{c}/{t}/genes.tsv" for c, t in NAMES.links]
+TARGETS["links"] += [f"results/links/{c}/{t}/coloc.tsv" for c, t in NAMES.coloc_links]
+TARGETS["links"] += [f"results/links/{c}/{t}/bridge.tsv" for c, t in NAMES.bridge_links]
+TARGETS["links"] += [
+    f"results/links/{c}/coloc_counts.tsv" for c in COHORTS if NAMES.coloc_traits[c]
+]
 
 
 rule colocalise:
     input:
-        sumstats="results/work/traits/{trait}/sumstats.parquet",
-        variants=cohort.by_chromosome("results/work/cohorts/{cohort}/genotypes/{chrom}.parquet"),
-        genes="results/work/cohorts/{cohort}/eqtl/genes.parquet",
-        interactions="results/work/cohorts/{cohort}/interactions/genes.parquet",
+        sumstats=SUMSTATS,
+        variants=cohort.by_chromosome(VARIANTS),
+        genes=EQTL_GENES,
+        interactions=INTERACTION_GENES,
         standard=cohort.by_chromosome("results/cohorts/{cohort}/eqtl/pairs/{chrom}.parquet"),
         surge=cohort.by_chromosome(
             "results/cohorts/{cohort}/interactions/pairs/surge/{chrom}.parquet"
@@ -32,16 +28,15 @@ rule colocalise:
     output:
         table="results/links/{cohort}/{trait}/coloc.tsv",
         locus="results/links/{cohort}/{trait}/locus.tsv",
-        coloc="results/work/links/{cohort}/{trait}/coloc.parquet",
-        ledger="results/work/cohorts/{cohort}/ledger/coloc.{trait}.parquet",
+        coloc=LINK_WORK + "/coloc.parquet",
+        ledger=COHORT_WORK + "/ledger/coloc.{trait}.parquet",
     log:
         "results/logs/links/{cohort}/{trait}/coloc.log",
     conda:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=lambda w, input, attempt: request(1500, 7, of="sumstats")(w, input, attempt)
-        + request(0, 20, of="variants")(w, input, attempt),
+        mem_mb=total(request(1500, 7, of="sumstats"), request(0, 20, of="variants")),
         runtime=request(15, 0.002),
     params:
         settings=cohort.settings(
@@ -64,7 +59,7 @@ rule colocalise:
 rule count_colocalisations:
     input:
         coloc=lambda w: expand(
-            rules.colocalise.output.coloc, cohort=w.cohort, trait=COLOC_TRAITS[w.cohort]
+            rules.colocalise.output.coloc, cohort=w.cohort, trait=NAMES.coloc_traits[w.cohort]
         ),
     output:
         counts="results/links/{cohort}/coloc_counts.tsv",
@@ -79,7 +74,7 @@ rule count_colocalisations:
         mem_mb=request(800, 10),
         runtime=request(10),
     params:
-        traits=lambda w: COLOC_TRAITS[w.cohort],
+        traits=lambda w: NAMES.coloc_traits[w.cohort],
         kinds=lambda w: COLOC_KINDS[w.cohort],
         code=code_hash("count_colocalisations"),
     script:
@@ -88,17 +83,17 @@ rule count_colocalisations:
 
 rule bridge_contexts:
     input:
-        expression="results/work/cohorts/{cohort}/expression.npy",
-        cohort_genes="results/work/cohorts/{cohort}/genes.parquet",
-        contexts="results/work/cohorts/{cohort}/contexts/surge/real.npz",
-        trait_genes=GENE_TABLE_FILES["genes"],
-        correlation=GENE_TABLE_FILES["correlation"],
+        expression=EXPRESSION,
+        cohort_genes=GENES,
+        contexts=CONTEXTS,
+        trait_genes=TRAIT_GENES,
+        correlation=GENE_CORRELATION,
     output:
         bridge="results/links/{cohort}/{trait}/bridge.tsv",
         table="results/links/{cohort}/{trait}/drivers.tsv",
-        drivers="results/work/links/{cohort}/{trait}/drivers.parquet",
-        gene_tests="results/work/links/{cohort}/{trait}/gene_tests.parquet",
-        ledger="results/work/cohorts/{cohort}/ledger/bridge.{trait}.parquet",
+        drivers=LINK_WORK + "/drivers.parquet",
+        gene_tests=LINK_WORK + "/gene_tests.parquet",
+        ledger=COHORT_WORK + "/ledger/bridge.{trait}.parquet",
     log:
         "results/logs/links/{cohort}/{trait}/bridge.log",
     conda:
@@ -116,13 +111,15 @@ rule bridge_contexts:
 
 rule rank_genes:
     input:
-        genes="results/work/cohorts/{cohort}/genes.parquet",
-        interactions=rules.colocalise.input.interactions,
-        coloc=branch(lambda w: w.trait in WITH_SUMSTATS, rules.colocalise.output.coloc),
-        gene_tests=branch(lambda w: w.trait in GENE_TESTED, rules.bridge_contexts.output.gene_tests),
-        drivers=branch(lambda w: w.trait in GENE_TESTED, rules.bridge_contexts.output.drivers),
+        genes=GENES,
+        interactions=INTERACTION_GENES,
+        coloc=branch(lambda w: w.trait in NAMES.with_sumstats, rules.colocalise.output.coloc),
+        gene_tests=branch(
+            lambda w: w.trait in NAMES.gene_tested, rules.bridge_contexts.output.gene_tests
+        ),
+        drivers=branch(lambda w: w.trait in NAMES.gene_tested, rules.bridge_contexts.output.drivers),
         dfbetas=branch(
-            lambda w: w.trait in GENE_TESTED,
+            lambda w: w.trait in NAMES.gene_tested,
             expand(rules.enrich_cell_types.output.dfbetas, atlas=ATLASES, allow_missing=True),
         ),
     output:
@@ -138,7 +135,14 @@ rule rank_genes:
         runtime=request(10),
     params:
         settings=cohort.settings("efdr", "coloc_pp_h4"),
-        atlases=lambda w: list(ATLASES) if w.trait in GENE_TESTED else [],
+        atlases=lambda w: list(ATLASES) if w.trait in NAMES.gene_tested else [],
         code=code_hash("rank_genes"),
     script:
         "../scripts/rank_genes.py"
+
+
+for stage, links in (
+    (rules.colocalise, NAMES.coloc_links),
+    (rules.bridge_contexts, NAMES.bridge_links),
+):
+    LEDGERS += [stage.output.ledger.format(cohort=c, trait=t) for c, t in links]

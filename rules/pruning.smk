@@ -1,20 +1,11 @@
-PRUNED = [name for name, settings in TRAITS.items() if settings["sumstats"] and settings["panel"]]
-
-LEDGERS += [
-    f"results/work/traits/{name}/ledger/pruning.{chrom}.parquet"
-    for name in PRUNED
-    for chrom in PANELS[TRAITS[name]["panel"]]["chromosomes"]
-]
-
-
 rule prune_genes:
     input:
-        aligned="results/work/traits/{trait}/aligned.parquet",
-        genes=lambda w: f"results/work/panels/{trait.of(w)['panel']}/genes.parquet",
-        dosages=lambda w: f"results/work/panels/{trait.of(w)['panel']}/genotypes/{w.chrom}.npy",
+        aligned=ALIGNED,
+        genes=of_panel(PANEL_GENES),
+        dosages=of_panel(PANEL_DOSAGES),
     output:
-        assignment="results/work/traits/{trait}/pruned/{chrom}.parquet",
-        ledger="results/work/traits/{trait}/ledger/pruning.{chrom}.parquet",
+        assignment=TRAIT_WORK + "/pruned/{chrom}.parquet",
+        ledger=TRAIT_WORK + "/ledger/pruning.{chrom}.parquet",
     log:
         "results/logs/traits/{trait}/pruning.{chrom}.log",
     conda:
@@ -28,3 +19,8 @@ rule prune_genes:
         code=code_hash("prune_genes"),
     script:
         "../scripts/prune_genes.py"
+
+
+for name in NAMES.pruned:
+    chromosomes = PANELS[TRAITS[name]["panel"]]["chromosomes"]
+    LEDGERS += expand(rules.prune_genes.output.ledger, trait=name, chrom=chromosomes)

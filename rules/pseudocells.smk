@@ -1,13 +1,5 @@
 from surgepic.file_names import matrix_files
 
-CELL_COHORTS = [name for name, settings in COHORTS.items() if settings["from_counts"]]
-
-LEDGERS += expand(
-    "results/work/cohorts/{name}/ledger/{stage}.parquet",
-    name=CELL_COHORTS,
-    stage=["cells", "pseudocells"],
-)
-
 
 rule normalise_cells:
     input:
@@ -19,17 +11,17 @@ rule normalise_cells:
         covariates=cohort.file("covariates"),
         genotypes=lambda w: genotype_files(cohort.of(w)),
     output:
-        store=temp(directory("results/work/cohorts/{cohort}/cells/counts")),
-        cells="results/work/cohorts/{cohort}/cells/cells.parquet",
-        annotations="results/work/cohorts/{cohort}/cells/annotations.parquet",
-        genes="results/work/cohorts/{cohort}/cells/genes.parquet",
-        normalisation="results/work/cohorts/{cohort}/cells/normalisation.npz",
-        left_out="results/work/cohorts/{cohort}/cells/left_out.parquet",
-        ledger="results/work/cohorts/{cohort}/ledger/cells.parquet",
+        store=temp(directory(COHORT_WORK + "/cells/counts")),
+        cells=COHORT_WORK + "/cells/cells.parquet",
+        annotations=COHORT_WORK + "/cells/annotations.parquet",
+        genes=COHORT_WORK + "/cells/genes.parquet",
+        normalisation=COHORT_WORK + "/cells/normalisation.npz",
+        left_out=COHORT_WORK + "/cells/left_out.parquet",
+        ledger=COHORT_WORK + "/ledger/cells.parquet",
     log:
         "results/logs/cohorts/{cohort}/normalise_cells.log",
     wildcard_constraints:
-        cohort=one_of(CELL_COHORTS),
+        cohort=one_of(NAMES.cell_cohorts),
     conda:
         "../envs/surgepic.yaml"
     threads: 4
@@ -37,11 +29,11 @@ rule normalise_cells:
         mem_mb=request(1900, 0.15, of="expression"),
         runtime=request(15, 0.02, of="expression"),
     params:
-        layer=cohort.setting("layer"),
-        chromosomes=cohort.setting("chromosomes"),
-        columns=cohort.settings("donor", "batch", "pseudocell", "cell_type", "ancestry"),
-        cell_filters=cohort.settings("keep", "min_cells_per_donor"),
-        settings=cohort.settings("min_cell_fraction", "variable_genes", "scale_cap"),
+        settings=cohort.settings(
+            *"expression layer samples genes covariates chromosomes keep".split(),
+            *"donor batch pseudocell cell_type ancestry min_cells_per_donor".split(),
+            *"min_cell_fraction variable_genes scale_cap".split(),
+        ),
         stamps=stamps(
             *cohort.files("expression", "genes", "samples", "covariates"),
             lambda w: genotype_files(cohort.of(w)),
@@ -57,7 +49,7 @@ rule cluster_cells:
         cells=rules.normalise_cells.output.cells,
         normalisation=rules.normalise_cells.output.normalisation,
     output:
-        pseudocells="results/work/cohorts/{cohort}/cells/block_{block}.npz",
+        pseudocells=COHORT_WORK + "/cells/block_{block}.npz",
     log:
         "results/logs/cohorts/{cohort}/cluster_cells.{block}.log",
     wildcard_constraints:
@@ -70,9 +62,7 @@ rule cluster_cells:
         mem_mb=request(1800, 8, of="cells"),
         runtime=request(15, 0.02, of="store"),
     params:
-        settings=cohort.settings("resolution", "neighbours", "clustering_pcs"),
-        # By name: Snakemake compares params as a set, and would miss a swap with the seed.
-        blocks=cohort.settings("donor_blocks"),
+        settings=cohort.settings("resolution", "neighbours", "clustering_pcs", "donor_blocks"),
         seed=SEED,
         code=code_hash("cluster_cells"),
     script:
@@ -93,11 +83,11 @@ rule gather_pseudocells:
     output:
         **COHORT_FILES,
         cells="results/cohorts/{cohort}/cells.tsv.gz",
-        ledger="results/work/cohorts/{cohort}/ledger/pseudocells.parquet",
+        ledger=COHORT_WORK + "/ledger/pseudocells.parquet",
     log:
         "results/logs/cohorts/{cohort}/gather_pseudocells.log",
     wildcard_constraints:
-        cohort=one_of(CELL_COHORTS),
+        cohort=one_of(NAMES.cell_cohorts),
     conda:
         "../envs/surgepic.yaml"
     threads: 4
@@ -109,3 +99,7 @@ rule gather_pseudocells:
         code=code_hash("gather_pseudocells"),
     script:
         "../scripts/gather_pseudocells.py"
+
+
+for stage in (rules.normalise_cells, rules.gather_pseudocells):
+    LEDGERS += expand(stage.output.ledger, cohort=NAMES.cell_cohorts)

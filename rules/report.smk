@@ -1,14 +1,14 @@
 rule profile_top_hits:
     input:
-        expression=COHORT_FILES["expression"],
-        samples=COHORT_FILES["samples"],
-        genes=COHORT_FILES["genes"],
-        covariates="results/work/cohorts/{cohort}/covariates.parquet",
-        contexts="results/work/cohorts/{cohort}/contexts/surge/real.npz",
-        interactions="results/work/cohorts/{cohort}/interactions/genes.parquet",
-        dosages=cohort.by_chromosome("results/work/cohorts/{cohort}/genotypes/{chrom}.npy"),
+        expression=EXPRESSION,
+        samples=SAMPLES,
+        genes=GENES,
+        covariates=COVARIATES,
+        contexts=CONTEXTS,
+        interactions=INTERACTION_GENES,
+        dosages=cohort.by_chromosome(DOSAGES),
     output:
-        top_hits="results/work/cohorts/{cohort}/interactions/top_hits.parquet",
+        top_hits=COHORT_WORK + "/interactions/top_hits.parquet",
     log:
         "results/logs/cohorts/{cohort}/top_hits.log",
     localrule: True
@@ -29,6 +29,8 @@ rule write_report:
     input:
         tables=[path for name, paths in TARGETS.items() if name != "figures" for path in paths],
         top_hits=expand(rules.profile_top_hits.output, cohort=COHORTS),
+        samples=expand(SAMPLES, cohort=COHORTS),
+        expression_pcs=expand(EXPRESSION_PCS, cohort=COHORTS),
         housekeeping=SETTINGS["housekeeping_genes"] or [],
         checked=CHECKED,
     output:

@@ -7,11 +7,9 @@ sys.path.insert(0, str(workflow.current_basedir.join("../scripts")))
 
 from surgepic.errors import InputError
 from surgepic.plan.code import code_hash
+from surgepic.plan.datasets import DataSets, context_kinds
 from surgepic.plan.files import genotype_files, input_files, missing_files
-from surgepic.plan.lookup import Section, one_of
-from surgepic.plan.resources import request
 from surgepic.plan.settings import resolve
-from surgepic.plan.stamps import stamps
 from surgepic.plan.typed import as_typed
 
 try:
@@ -28,22 +26,8 @@ COHORTS = SETTINGS["cohorts"]
 PANELS = SETTINGS["panels"]
 TRAITS = SETTINGS["traits"]
 ATLASES = SETTINGS["atlases"]
-TABLE_COHORTS = [name for name, settings in COHORTS.items() if not settings["from_counts"]]
-
-cohort = Section(COHORTS, "cohort")
-panel = Section(PANELS, "panel")
-trait = Section(TRAITS, "trait")
-atlas = Section(ATLASES, "atlas")
+NAMES = DataSets(SETTINGS)
 
 # Each stage adds its results to a target, and its jobs' parts of the ledgers.
 TARGETS = defaultdict(list)
 LEDGERS = []
-
-
-wildcard_constraints:
-    cohort=one_of(COHORTS),
-    panel=one_of(PANELS),
-    trait=one_of(TRAITS),
-    atlas=one_of(ATLASES),
-    chrom=r"[A-Za-z0-9_.]+",
-    run=r"real|permutation_\d+",

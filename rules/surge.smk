@@ -1,29 +1,30 @@
-from surgepic.plan.surge import fit_memory, fit_threads, seed_fits
+from surgepic.plan.resources import fit_memory
 
 TARGETS["surge"] += expand(
     "results/cohorts/{cohort}/surge/{table}.tsv",
     cohort=COHORTS,
     table=["contexts", "variance", "training_pairs", "elbo"],
 )
-LEDGERS += expand(
-    "results/work/cohorts/{cohort}/ledger/{stage}.parquet",
-    cohort=COHORTS,
-    stage=["training_pairs", "surge"],
-)
 
 # What every fit reads, and what the fits that leave a fold out read as well.
 FIT_FILES = {
-    "expression": "results/work/cohorts/{cohort}/surge/expression.npy",
-    "dosages": "results/work/cohorts/{cohort}/surge/dosages.npy",
-    "donors": "results/work/cohorts/{cohort}/surge/donors.npy",
-    "covariates": "results/work/cohorts/{cohort}/covariates.parquet",
+    "expression": COHORT_WORK + "/surge/expression.npy",
+    "dosages": COHORT_WORK + "/surge/dosages.npy",
+    "donors": COHORT_WORK + "/surge/donors.npy",
+    "covariates": COVARIATES,
 }
 FIT_SETTINGS = ["donor_effects", "ratio_scaling", "max_sweeps"]
 FOLD_FILES = {
-    "pairs": "results/work/cohorts/{cohort}/surge/pairs.parquet",
-    "genes": "results/work/cohorts/{cohort}/genes.parquet",
+    "pairs": COHORT_WORK + "/surge/pairs.parquet",
+    "genes": GENES,
 }
 FOLD_SETTINGS = ["held_out", "folds", "cis_window"]
+START_FITS = lambda w: expand(
+    START_FIT, cohort=w.cohort, run=w.get("run", "real"), start=range(1, cohort.of(w)["seeds"] + 1)
+)
+# One for small data, whose jobs do better side by side, and more for each 50 MB.
+FIT_THREADS = lambda w, input: min(4, amount(1, 1 / 50, input.expression, 1))
+FIT_MEMORY = lambda w, input, attempt: fit_memory(cohort.of(w), dict(input), attempt)
 
 
 wildcard_constraints:
@@ -32,17 +33,17 @@ wildcard_constraints:
 
 rule training_pairs:
     input:
-        eqtls="results/work/cohorts/{cohort}/eqtl/genes.parquet",
-        expression="results/work/cohorts/{cohort}/expression.npy",
-        samples="results/work/cohorts/{cohort}/samples.parquet",
-        genes="results/work/cohorts/{cohort}/genes.parquet",
-        dosages=cohort.by_chromosome("results/work/cohorts/{cohort}/genotypes/{chrom}.npy"),
+        eqtls=EQTL_GENES,
+        expression=EXPRESSION,
+        samples=SAMPLES,
+        genes=GENES,
+        dosages=cohort.by_chromosome(DOSAGES),
     output:
         pairs=FOLD_FILES["pairs"],
         expression=FIT_FILES["expression"],
         dosages=FIT_FILES["dosages"],
         donors=FIT_FILES["donors"],
-        ledger="results/work/cohorts/{cohort}/ledger/training_pairs.parquet",
+        ledger=COHORT_WORK + "/ledger/training_pairs.parquet",
     log:
         "results/logs/cohorts/{cohort}/training_pairs.log",
     conda:
@@ -53,57 +54,61 @@ rule training_pairs:
         runtime=request(10, 0.002, of="expression"),
     params:
         settings=cohort.settings("training_fdr", "training_pairs", "chromosomes"),
-        code=code_hash("choose_training_pairs"),
+        code=code_hash("training_pairs"),
     script:
-        "../scripts/choose_training_pairs.py"
+        "../scripts/training_pairs.py"
 
 
 rule surge_fit:
     input:
         **FIT_FILES,
     output:
-        fit="results/work/cohorts/{cohort}/surge/real/start_{start}.npz",
+        fit=START_FIT.replace("{run}", "real"),
     log:
         "results/logs/cohorts/{cohort}/surge_fit.real.{start}.log",
     conda:
         "../envs/surgepic.yaml"
-    threads: fit_threads
+    threads: FIT_THREADS
     resources:
-        mem_mb=fit_memory(cohort),
+        mem_mb=FIT_MEMORY,
         runtime=request(30, 0.02),
     params:
         settings=cohort.settings(*FIT_SETTINGS, "max_contexts", "min_pve"),
         seed=SEED,
-        code=code_hash("fit_surge"),
+        code=code_hash("surge_fit"),
     script:
-        "../scripts/fit_surge.py"
+        "../scripts/surge_fit.py"
 
 
 rule surge_contexts:
     input:
         **FIT_FILES,
         **FOLD_FILES,
-        fits=seed_fits(cohort),
-        samples="results/work/cohorts/{cohort}/samples.parquet",
+        fits=START_FITS,
+        samples=SAMPLES,
     output:
-        contexts="results/work/cohorts/{cohort}/contexts/surge/real.npz",
-        fit="results/work/cohorts/{cohort}/surge/real/selected.npz",
+        contexts=CONTEXTS,
+        fit=COHORT_WORK + "/surge/real/selected.npz",
         contexts_tsv="results/cohorts/{cohort}/surge/contexts.tsv",
         variance="results/cohorts/{cohort}/surge/variance.tsv",
         pairs="results/cohorts/{cohort}/surge/training_pairs.tsv",
         elbo="results/cohorts/{cohort}/surge/elbo.tsv",
-        ledger="results/work/cohorts/{cohort}/ledger/surge.parquet",
+        ledger=COHORT_WORK + "/ledger/surge.parquet",
     log:
         "results/logs/cohorts/{cohort}/surge_contexts.real.log",
     conda:
         "../envs/surgepic.yaml"
-    threads: fit_threads
+    threads: FIT_THREADS
     resources:
-        mem_mb=fit_memory(cohort),
+        mem_mb=FIT_MEMORY,
         runtime=request(60, 0.05),
     params:
         settings=cohort.settings(*FIT_SETTINGS, *FOLD_SETTINGS),
         seed=SEED,
-        code=code_hash("select_contexts"),
+        code=code_hash("surge_contexts"),
     script:
-        "../scripts/select_contexts.py"
+        "../scripts/surge_contexts.py"
+
+
+for stage in (rules.training_pairs, rules.surge_contexts):
+    LEDGERS += expand(stage.output.ledger, cohort=COHORTS)

@@ -51,7 +51,7 @@ with job(snakemake.log[0], snakemake.threads):
     atlas = atlas_from_sums(sums, genes.iloc[chosen], cell_types, kilobases, **params.profiles)
     x, y = embed(sums.sample[:, chosen], rng).T
 
-    write_atlas(atlas, output)
+    write_atlas(atlas, dict(output))
     totals = pd.to_numeric(sums.counts.sum(axis=1), downcast="integer")  # if they are whole
     sizes = {"n_cells": sums.logged.cells[:, 0], "n_counts": totals}
     write_tsv(pd.DataFrame({"cell_type": cell_types, **sizes}), output.cell_types)

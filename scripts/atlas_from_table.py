@@ -15,5 +15,7 @@ with job(snakemake.log[0], snakemake.threads):
     (path,) = snakemake.input.expression
     ledger = Ledger()
     table = read_atlas_table(path, scale=settings["scale"])
-    write_atlas(atlas_from_table(table, **settings, ledger=ledger, where=path), snakemake.output)
+    write_atlas(
+        atlas_from_table(table, **settings, ledger=ledger, where=path), dict(snakemake.output)
+    )
     write_parquet(ledger.table(), snakemake.output.ledger)

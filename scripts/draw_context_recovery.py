@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.threads):
     fits = pd.concat(map(pd.read_parquet, snakemake.input.fits)).infer_objects()
-    write_sheets(recovery_sheets(fits), snakemake.output)
+    write_sheets(recovery_sheets(fits), dict(snakemake.output))

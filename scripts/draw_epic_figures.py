@@ -52,4 +52,4 @@ with job(snakemake.log[0], snakemake.threads):
         counts = map(read_literature_counts, files.literature)
         by_trait = dict(zip(params.literature_traits, counts, strict=True))
         sheets["epic_fig5"] = literature_sheet(pairs, by_trait)
-    write_sheets(sheets, snakemake.output)
+    write_sheets(sheets, dict(snakemake.output))

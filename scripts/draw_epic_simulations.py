@@ -15,4 +15,4 @@ with job(snakemake.log[0], snakemake.threads):
         for paths in (snakemake.input.null, snakemake.input.power)
     )
     permuted = pd.read_parquet(snakemake.input.permuted)
-    write_sheets(gene_test_sheets(null, power) | permuted_sheet(permuted), snakemake.output)
+    write_sheets(gene_test_sheets(null, power) | permuted_sheet(permuted), dict(snakemake.output))

@@ -26,4 +26,4 @@ with job(snakemake.log[0], snakemake.threads):
             (params.curves, files.curves),
         )
     )
-    write_sheets(cohort_sheets(cohorts) | link_sheets(loci, counts, curves), snakemake.output)
+    write_sheets(cohort_sheets(cohorts) | link_sheets(loci, counts, curves), dict(snakemake.output))

@@ -45,5 +45,5 @@ with job(snakemake.log[0], snakemake.threads):
         ledger=ledger,
         where=path,
     )
-    write_cohort(cohort, left_out, snakemake.output)
+    write_cohort(cohort, left_out, dict(snakemake.output))
     write_parquet(ledger.table(), snakemake.output.ledger)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    run = Run(snakemake.params.settings)
+    run = Run(snakemake.params.settings, work=dict(snakemake.input))
     findings = find(run)
     gene_list = snakemake.input.housekeeping
     housekeeping = read_gene_list(gene_list) if gene_list else []

@@ -11,6 +11,7 @@ from typing import Any
 MOST_EXAMPLES = 5
 FilePath = str | os.PathLike[str]
 Files = Mapping[str, Any]  # a path, or a list of paths, for each name
+Settings = Mapping[str, Any]  # of a data set, by the keys of the config
 
 
 class InputError(ValueError):

@@ -1,9 +1,10 @@
 """The files that one name in the config stands for. Planning uses this, so no library is loaded."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+
+from surgepic.errors import Settings
 
 MATRIX = r"(matrix)?\.mtx(\.gz)?$"
 PARTS = r"(matrix\.mtx|(barcodes|features|genes)\.tsv)(\.gz)?"
@@ -24,12 +25,12 @@ def matrix_files(paths: Iterable[str]) -> list[str]:
     return sorted(map(str, found))
 
 
-def regression_chromosomes(panel: Mapping[str, Any]) -> list[str]:
+def regression_chromosomes(panel: Settings) -> list[str]:
     """The panel's autosomes."""
     return [chrom for chrom in panel["chromosomes"] if chrom.isdigit() and 1 <= int(chrom) <= 22]
 
 
-def ldsc_files(panel: Mapping[str, Any]) -> list[str]:
+def ldsc_files(panel: Settings) -> list[str]:
     kinds = [(panel["baseline_ld"], suffix) for suffix in (SCORES, ANNOTATIONS, SIZES)]
     return [
         prefix + chrom + suffix

@@ -10,20 +10,18 @@ from surgepic.check.traits import Checked, GeneReader
 from surgepic.cohort.covariates import build_design, encode_covariates
 from surgepic.cohort.gene_status import place_genes
 from surgepic.eqtl.analyses import code_known_context
-from surgepic.errors import InputError, examples, require_columns
+from surgepic.errors import InputError, Settings, examples, require_columns
 from surgepic.io.counts.open import Counts, open_counts
 from surgepic.io.expression import Expression, read_expression
 from surgepic.io.samples import read_samples
 from surgepic.io.tables.read import read_layout, read_table
 from surgepic.ledger import Ledger
-from surgepic.plan.settings import Settings
-from surgepic.stages.cells import choose_cells
+from surgepic.stages.cells import LABELS, choose_cells
 from surgepic.stages.samples import covariate_table, gene_annotation, table_samples
 from surgepic.values import infer_types
 
 MOST_VALUES, FEWEST_GENES = 5_000_000, 20
 MOST_LISTED = 20
-LABELS = ("donor", "batch", "cell_type", "ancestry", "pseudocell")
 
 
 def check_cohort(settings: Settings, read_genes: GeneReader, findings: Findings) -> Checked:
@@ -163,9 +161,7 @@ def check_counts(settings: Settings, labels: list[str | None], findings: Finding
 def _check_donors(
     counts: Counts, genotyped: list[str], settings: Settings, findings: Findings
 ) -> None:
-    joins = {key: settings[key] for key in ("keep", "covariates")}
-    labels = {key: settings[key] for key in LABELS}
-    cells, _, left_out = choose_cells(counts, labels, **joins, genotyped=genotyped, ledger=Ledger())
+    cells, _, left_out = choose_cells(counts, settings, genotyped, Ledger())
     cells, _ = number_batches(cells, settings["batch"], Ledger(), counts.where)
     small = small_donors(cells["donor_id"], settings["min_cells_per_donor"], Ledger(), counts.where)
     cells = cells[~cells["donor_id"].isin(small)]

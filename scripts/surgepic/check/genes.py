@@ -7,9 +7,8 @@ from surgepic.check.findings import Findings
 from surgepic.check.genotypes import GenotypeSample
 from surgepic.cohort.same_genome import require_same_genome
 from surgepic.epic.atlas_genes import match_atlas
-from surgepic.errors import examples
+from surgepic.errors import Settings, examples
 from surgepic.ledger import Ledger
-from surgepic.plan.settings import Settings
 
 
 def report_placed(genes: pd.DataFrame, findings: Findings, *, complete: bool = True) -> None:

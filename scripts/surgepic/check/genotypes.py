@@ -10,6 +10,7 @@ import pyarrow as pa
 from surgepic.check.findings import Findings
 from surgepic.cohort.same_genome import Extent, in_order, require_listed_variants
 from surgepic.cohort.variants import summarise
+from surgepic.errors import Settings
 from surgepic.file_names import genotypes_of
 from surgepic.genome.chromosomes import as_listed, chromosome_name, chromosome_names
 from surgepic.genome.variants import chromosomes_of
@@ -17,7 +18,6 @@ from surgepic.io.genotypes.open import open_genotypes, shared_people
 from surgepic.io.genotypes.plink import PlinkSource
 from surgepic.io.genotypes.source import VARIANTS
 from surgepic.plan.files import genotype_files
-from surgepic.plan.settings import Settings
 from surgepic.work.variants import variant_frame
 
 # Shared among a data set's files. PLINK lists its variants apart; a VCF costs by the genotype.

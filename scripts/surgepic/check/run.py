@@ -17,12 +17,11 @@ from surgepic.check.traits import (
     check_sumstats,
 )
 from surgepic.check.variants import compare_variants
-from surgepic.errors import examples
+from surgepic.errors import Settings, examples
 from surgepic.genome.gene_sets import members_among
 from surgepic.io.atlases import read_atlas_table
 from surgepic.io.gene_sets import read_gene_list, read_gene_sets, read_literature_counts
 from surgepic.io.genes import read_gene_lengths, read_genes
-from surgepic.plan.settings import Settings
 
 
 def check(settings: Settings) -> Findings:

@@ -13,7 +13,7 @@ from surgepic.check.variants import GwasSample, compare_frequencies, compare_var
 from surgepic.cohort.gene_status import place_genes
 from surgepic.epic.coverage import warnings_of_scores
 from surgepic.epic.gene_table import scored_genes
-from surgepic.errors import InputError, examples
+from surgepic.errors import InputError, Settings, examples
 from surgepic.genome.sumstats import Reported
 from surgepic.genome.variants import chromosomes_of, is_placed
 from surgepic.gwas.alignment import warn_of_lacking
@@ -23,7 +23,6 @@ from surgepic.io.gene_scores import read_gene_scores, translate_ids
 from surgepic.io.gwas.read import read_gwas
 from surgepic.io.ldsc import peek_ldsc_files
 from surgepic.ledger import Ledger
-from surgepic.plan.settings import Settings
 
 GWAS_ROWS = 300_000
 

@@ -1,13 +1,11 @@
 """Whether genes and genotypes belong together. The check asks it of samples, the jobs of all."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
-from surgepic.errors import InputError, examples
+from surgepic.errors import InputError, Settings, examples
 from surgepic.file_names import in_natural_order
 from surgepic.genome.builds import build_by_lengths
 from surgepic.genome.chromosomes import as_listed, chromosome_name
@@ -27,7 +25,7 @@ class Extent:
     lengths: dict[str, int]  # from the files' headers
 
 
-def require_listed_variants(extent: Extent, settings: Mapping[str, Any]) -> None:
+def require_listed_variants(extent: Extent, settings: Settings) -> None:
     if extent.chromosomes == set():
         raise InputError(
             f"{settings['genotypes']} has no variants on the listed chromosomes "
@@ -40,7 +38,7 @@ def require_same_genome(
     genes: pd.DataFrame,
     path: str,
     extent: Extent | None,
-    settings: Mapping[str, Any],
+    settings: Settings,
     *,
     all_genes: bool = True,
 ) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
+from surgepic.errors import Files
 from surgepic.io.results import write_tsv
 from surgepic.plots.style import save_figure
 from surgepic.progress import progress
@@ -31,7 +31,7 @@ class Sheet:
         return {title: table.reindex(columns=self.columns) for title, table in self.panels.items()}
 
 
-def write_sheets(sheets: Mapping[str, Sheet], output: Any) -> None:
+def write_sheets(sheets: Mapping[str, Sheet], output: Files) -> None:
     """`output` has the paths `NAME_pdf`, `NAME_png` and `NAME_tsv` of each sheet."""
     for name, sheet in progress(sheets.items(), "figures"):
         write_tsv(sheet.numbers(), output[f"{name}_tsv"])

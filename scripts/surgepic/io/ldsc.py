@@ -1,12 +1,11 @@
 """LDSC's files: LD scores, annotations, their sizes, and regression weights."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import InputError, examples, require_columns
+from surgepic.errors import InputError, Settings, examples, require_columns
 from surgepic.file_names import ANNOTATIONS, SCORES, SIZES, regression_chromosomes
 from surgepic.genome.chromosomes import chromosome_names
 from surgepic.genome.variants import VariantValues
@@ -80,7 +79,7 @@ def read_weights(prefix: str, chrom: str, *, rows: int | None = None) -> Variant
     return _read(path, chrom, columns, rows)
 
 
-def peek_ldsc_files(panel: Mapping[str, Any]) -> None:
+def peek_ldsc_files(panel: Settings) -> None:
     """Check the first rows of each file that a panel names, and that all hold one model."""
     prefix = panel["baseline_ld"]
     chromosomes = regression_chromosomes(panel) if prefix else []

@@ -1,13 +1,11 @@
 """A hash of the code behind a script, since Snakemake does not see edits to a package."""
 
+import ast
 import hashlib
-import re
 from functools import cache
 from pathlib import Path
 
 from surgepic.locations import PACKAGE, RESOURCES, WORKFLOW
-
-_IMPORT = re.compile(r"^\s*from surgepic([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @cache
@@ -27,9 +25,11 @@ def code_hash(script: str, templates: str | None = None) -> str:
 
 @cache
 def _imports(path: Path) -> set[Path]:
-    candidates = set()
-    for module, names in _IMPORT.findall(path.read_text("utf-8")):
-        base = PACKAGE.joinpath(*module.split("."))
-        candidates |= {base.with_suffix(".py"), base / "__init__.py"}
-        candidates |= {base / f"{name}.py" for name in re.findall(r"\w+", names)}
-    return {candidate for candidate in candidates if candidate.is_file()}
+    names: list[str] = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [node.module or "", *(f"{node.module}.{alias.name}" for alias in node.names)]
+    own = [PACKAGE.joinpath(*name.split(".")[1:]) for name in names if name.startswith("surgepic.")]
+    return {base.with_suffix(".py") for base in own if base.with_suffix(".py").is_file()}

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from surgepic.errors import Settings
 from surgepic.file_names import PSEUDOAUTOSOMAL, companions, ldsc_files
 from surgepic.plan.downloads import FOLDER as DOWNLOADS
-from surgepic.plan.settings import SECTIONS, Settings
+from surgepic.plan.settings import SECTIONS
 
 DEMO = "results/demo"
 FILE_KEYS = (

@@ -1,27 +1,57 @@
-"""Memory and runtime requests that grow with a job's inputs and with each attempt."""
+"""What planning needs to know of files without opening them: their sizes and times."""
 
-from collections.abc import Callable, Iterable
+import hashlib
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-Request = Callable[[Any, Any, int], int]
+from surgepic.errors import Files, Settings
+from surgepic.file_names import matrix_files
+from surgepic.plan.files import is_made
+
+Paths = str | Iterable[str] | None
+COPIES_OF_CONTEXTS = 8  # during a sweep; each seed and fold adds one more
 
 
-def request(base: float, per_input_mb: float = 0, *, of: str | None = None) -> Request:
-    """`base` plus so much for each MB of input (or of the input named `of`), doubled on retry.
+def amount(base: float, per_mb: float, paths: Paths, attempt: int) -> int:
+    """A request for memory or time, doubled on each retry. Files yet to be made count as empty."""
+    files = [file for path in _listed(paths) for file in _files(path)] if per_mb else []
+    megabytes = sum(file.stat().st_size for file in files) / 2**20
+    return round((base + per_mb * megabytes) * 2 ** (attempt - 1))
 
-    Inputs that do not exist yet, as in a dry run, count as empty.
+
+def fit_memory(settings: Settings, files: Files, attempt: int) -> int:
+    """The mapped expression, each pair's systems, and copies of dosages, covariates and U."""
+    systems = settings["training_pairs"] * settings["max_contexts"] ** 2 * 24 / 2**20
+    # The file of donors is as large as one context.
+    copies = (COPIES_OF_CONTEXTS + settings["seeds"] + settings["folds"]) * settings["max_contexts"]
+    parts = {"expression": 1.05, "dosages": 14, "covariates": 4, "donors": copies}
+    sized = sum(amount(0, per_mb, files[name], attempt) for name, per_mb in parts.items())
+    return amount(900 + systems, 0, None, attempt) + sized
+
+
+def stamps_of(inputs: Iterable[Paths]) -> dict[str, str]:
+    """The size and time of each user's file, which change whenever it is replaced.
+
+    Snakemake reruns a job only for an input that is newer than its outputs, which a file that came
+    by `mv`, `rsync -a` or `tar x` need not be.
     """
-
-    def amount(wildcards: Any, input: Any, attempt: int) -> int:
-        files = input if of is None else input[of]
-        size = _size_mb([files] if isinstance(files, str) else files) if per_input_mb else 0
-        return round((base + per_input_mb * size) * 2 ** (attempt - 1))
-
-    return amount
+    own = [path for paths in inputs for path in _listed(paths) if not is_made(path)]
+    return {path: _stamp(path) for path in [*own, *matrix_files(own)]}
 
 
-def _size_mb(paths: Iterable[str]) -> float:
-    named = [Path(str(path)) for path in paths]
-    files = [file for path in named for file in (path.rglob("*") if path.is_dir() else [path])]
-    return sum(file.stat().st_size for file in files if file.is_file()) / 2**20
+@cache
+def _stamp(path: str) -> str:
+    listing = [
+        (str(file), (stat := file.stat()).st_size, stat.st_mtime_ns) for file in _files(path)
+    ]
+    return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
+
+
+def _listed(paths: Paths) -> list[str]:
+    return [paths] if isinstance(paths, str) else list(map(str, paths or []))
+
+
+def _files(path: str) -> list[Path]:
+    found = sorted(Path(path).rglob("*")) if Path(path).is_dir() else [Path(path)]
+    return [file for file in found if file.is_file()]

@@ -8,21 +8,20 @@ from typing import Any
 
 import yaml
 
-from surgepic.errors import InputError, suggestion
+from surgepic.errors import InputError, Settings, suggestion
 from surgepic.file_names import in_natural_order
 from surgepic.locations import DEMO_CONFIG
 from surgepic.plan.downloads import Downloads
 from surgepic.plan.methods import METHODS
 from surgepic.plan.schema import load_schema, schema_problems, with_defaults
 
-Settings = dict[str, Any]
 SECTIONS = ("cohorts", "panels", "traits", "atlases")
 COUNT_SUFFIXES: tuple[str, ...] = (".h5ad", ".h5", ".zarr", ".mtx", ".mtx.gz")
 # The reader of counts says how to convert these.
 COUNT_SUFFIXES += (".h5mu", ".loom", ".h5seurat", ".rds", ".h5ad.gz", ".h5.gz")
 
 
-def resolve(config: Mapping[str, Any]) -> Settings:
+def resolve(config: Settings) -> dict[str, Any]:
     """Every key of the schema with its value, or None.
 
     Cohorts, traits and atlases also gain the switches of their `Method`, and cohorts and atlases
@@ -50,7 +49,7 @@ def resolve(config: Mapping[str, Any]) -> Settings:
 
 def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settings:
     inherited = {key: top[key] for key in ("method", "build") if key in keys}
-    dataset: Settings = dict.fromkeys(keys) | inherited
+    dataset: dict[str, Any] = dict.fromkeys(keys) | inherited
     if "method" in keys:
         dataset |= asdict(METHODS[(inherited | given)["method"]])
     dataset |= given

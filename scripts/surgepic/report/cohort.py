@@ -71,7 +71,7 @@ def _fit(run: Run, folder: str) -> Iterator[Topic]:
 def _contexts(run: Run, folder: str) -> Iterator[Topic]:
     names = run.table(f"{folder}/surge/variance.tsv")["context"].head(MOST_CONTEXTS)
     contexts = run.table(f"{folder}/surge/contexts.tsv")[names]
-    pcs = run.table(f"work/{folder}/expression_pcs.parquet")
+    pcs = run.of_cohort(folder, "expression_pcs")
     yield Topic(
         "Contexts on an embedding",
         "The samples on the first two expression PCs, coloured by each context. A context need "
@@ -82,7 +82,7 @@ def _contexts(run: Run, folder: str) -> Iterator[Topic]:
     path = f"{folder}/surge/annotations.tsv"
     annotations = run.tested(path).sort_values("r2_adjusted", ascending=False, kind="stable")
     labelled = annotations.query("kind == 'categorical'")["annotation"].unique()[:MOST_ANNOTATIONS]
-    samples = run.table(f"work/{folder}/samples.parquet")
+    samples = run.of_cohort(folder, "samples")
     boxes = {name: group_summary(contexts, samples[name]) for name in labelled}
     yield Topic(
         "Contexts by annotation",
@@ -123,7 +123,7 @@ def _interactions(run: Run, folder: str, efdr: float) -> Iterator[Topic]:
             table(genes, path, f"gene_id symbol context {LEAD} beta se p efdr"),
         ],
     )
-    hits = run.table(f"work/{folder}/interactions/top_hits.parquet")
+    hits = run.of_cohort(folder, "top_hits")
     if len(hits):
         yield Topic(
             "Genotype by context at the top hits",

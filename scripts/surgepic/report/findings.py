@@ -8,7 +8,7 @@ import pandas as pd
 from surgepic.cohort import gene_status
 from surgepic.epic import gene_table
 from surgepic.epic.coverage import gaps_in_scores, gaps_in_variants
-from surgepic.plan.settings import Settings
+from surgepic.errors import Settings
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.run import Run
 from surgepic.report.words import counted, gene_names, listed, p_value

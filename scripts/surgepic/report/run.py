@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from surgepic.errors import Files, Settings
 from surgepic.io.results import read_tsv
 from surgepic.ledger import TESTED
 from surgepic.plan.files import DEMO, input_files
-from surgepic.plan.settings import Settings
 
 LABEL_COLUMNS = ("annotation", "group", "gene_set", "examples", "explained_by", "source")
 
@@ -20,13 +20,17 @@ class Run:
     settings: Settings
     folder: Path = Path("results")
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    work: Files = field(default_factory=dict)  # by name, a file for each cohort
+
+    def of_cohort(self, folder: str, table: str) -> pd.DataFrame:
+        """One of the `work` files, for the cohort whose results are in `folder`."""
+        name = Path(folder).name
+        return pd.read_parquet(self.work[table][list(self.settings["cohorts"]).index(name)])
 
     def table(self, path: str) -> pd.DataFrame:
         """A table under results/."""
         if path not in self.tables:
-            file = self.folder / path
-            stored = file.suffix == ".parquet"
-            self.tables[path] = pd.read_parquet(file) if stored else read_tsv(file, LABEL_COLUMNS)
+            self.tables[path] = read_tsv(self.folder / path, LABEL_COLUMNS)
         return self.tables[path]
 
     def tested(self, path: str) -> pd.DataFrame:

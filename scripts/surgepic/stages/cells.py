@@ -1,61 +1,131 @@
-"""A cohort's cells, from the user's files to the stores that the later passes read."""
+"""A cohort's cells, from the user's counts to pseudocells, in three kinds of job."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+import shutil
+from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from surgepic.cells.filters import SMALL_DONOR, drop_cells, number_batches, small_donors
-from surgepic.cells.normalise import GroupedCounts
+from surgepic.cells.finish import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
+from surgepic.cells.normalise import normalise
+from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells
 from surgepic.cells.size_factors import deal_into_rings
 from surgepic.cohort.selection import left_out, select_samples
-from surgepic.errors import FilePath
+from surgepic.errors import FilePath, Files, Settings
 from surgepic.io.counts.metadata import annotation_name
-from surgepic.io.counts.open import Counts
+from surgepic.io.counts.open import Counts, open_counts
+from surgepic.io.genes import read_genes
+from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.progress import progress
 from surgepic.stages.samples import without_uncovered
 from surgepic.work.cell_store import CellStore, fill_stores
+from surgepic.work.cells import (
+    read_normalisation,
+    read_pseudocells,
+    write_normalisation,
+    write_pseudocells,
+)
+from surgepic.work.cohort import write_cohort
+
+LABELS = ("donor", "batch", "cell_type", "ancestry", "pseudocell")
 
 
-@dataclass(frozen=True)
-class StoredCells:
-    """The cells to normalise, sorted by ID."""
+def normalise_cells(
+    outputs: Files, settings: Settings, genotyped: Collection[str], *, threads: int = 1
+) -> None:
+    """Choose cells, store them by donor, and find what turns their counts into scaled values."""
+    labels, ledger = [settings[key] for key in LABELS], Ledger()
+    counts = open_counts(
+        settings["expression"], layer=settings["layer"], samples=settings["samples"], text=labels
+    )
+    where, annotation = counts.where, read_genes(settings["genes"])
+    genes = place_counted_genes(
+        counts.genes, counts.unused_genes, annotation, settings["chromosomes"], ledger, where
+    )
+    cells, annotations, unused = choose_cells(counts, settings, genotyped, ledger)
+    donors = set(cells["donor_id"])
+    cells = cells.assign(
+        donor_number=pd.factorize(cells["donor_id"], sort=True)[0], ring=deal_into_rings(len(cells))
+    )
+    # Cells are stored twice: by donor for clustering, and by ring for size factors.
+    by_donor, by_ring = (
+        CellStore(Path(outputs["store"], name), len(counts.genes)) for name in ("donors", "rings")
+    )
+    groupings = {by_donor: cells["donor_number"], by_ring: cells["ring"]}
+    totals = fill_stores(progress(counts.pieces(), "pieces read"), len(counts.cells), groupings)
 
-    # `cell_id donor_id input_row donor_number total batch clustered`, and `group` if given
-    cells: pd.DataFrame
-    annotations: pd.DataFrame
-    rings: GroupedCounts
-    left_out: pd.DataFrame
+    cells = drop_cells(cells, totals[cells.index] == 0, "empty cells", "no counts", ledger, where)
+    cells, batches = number_batches(cells, settings["batch"], ledger, where)
+    small = small_donors(cells["donor_id"], settings["min_cells_per_donor"], ledger, where)
+    cells = cells.assign(clustered=~cells["donor_id"].isin(small)).reset_index(names="input_row")
+    lost = sorted(donors - set(cells["donor_id"][cells["clustered"]]))
+    rows = cells["input_row"].to_numpy()
+    normalisation = normalise(
+        by_ring.grouped(cells.pop("ring"), rows),
+        totals[rows],
+        batches,
+        **{key: settings[key] for key in ("min_cell_fraction", "variable_genes", "scale_cap")},
+        where=where,
+        threads=threads,
+    )
+    shutil.rmtree(by_ring.folder)
+
+    write_normalisation(normalisation, outputs["normalisation"])
+    write_parquet(cells.assign(size_factor=normalisation.size_factors), outputs["cells"])
+    write_parquet(annotations.loc[rows], outputs["annotations"])
+    write_parquet(mark_filtered_genes(genes, normalisation, ledger), outputs["genes"])
+    write_parquet(pd.concat([unused, left_out("donor", lost, SMALL_DONOR)]), outputs["left_out"])
+    write_parquet(ledger.table(), outputs["ledger"])
+
+
+def cluster_block(
+    files: Files, output: FilePath, settings: Settings, *, block: int, seed: int
+) -> None:
+    """Make the pseudocells of one of the `donor_blocks`, numbered from 1."""
+    cells, scaling = pd.read_parquet(files["cells"]), read_normalisation(files["normalisation"])
+    store = CellStore(Path(files["store"], "donors"), len(scaling.gene_status))
+    own = donors_of_block(cells, block, settings["donor_blocks"])
+    donors = store.grouped(own, cells["input_row"].to_numpy())
+    options = {key: settings[key] for key in ("resolution", "neighbours", "clustering_pcs")}
+    write_pseudocells(make_pseudocells(donors, cells, scaling, seed=seed, **options), output)
+
+
+def gather_pseudocells(files: Files, outputs: Files, settings: Settings) -> None:
+    genes, ledger = pd.read_parquet(files["genes"]), Ledger()
+    keys = ("scale_cap", "outlier_z", "expression_pcs", "max_contexts")
+    cohort, cells = cohort_from_pseudocells(
+        join(map(read_pseudocells, files["blocks"]), n_genes=genes["in_pseudocells"].sum()),
+        pd.read_parquet(files["cells"]),
+        pd.read_parquet(files["annotations"]),
+        genes,
+        **{key: settings[key] for key in keys},
+        ledger=ledger,
+    )
+    write_cohort(cohort, pd.read_parquet(files["left_out"]), outputs)
+    write_tsv(cells, outputs["cells"])
+    write_parquet(ledger.table(), outputs["ledger"])
 
 
 def choose_cells(
-    counts: Counts,
-    columns: Mapping[str, str | None],
-    *,
-    keep: Mapping[str, Collection[str]],
-    genotyped: Collection[str],
-    covariates: FilePath | None,
-    ledger: Ledger,
+    counts: Counts, settings: Settings, genotyped: Collection[str], ledger: Ledger
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The cells to use, sorted by ID and indexed by input row; their annotations; who is left out.
 
-    `columns` has the settings that name labels, `donor` among them. The cells have `cell_id` and
-    `donor_id`, `batch` if that is set, and `group` if `pseudocell` is.
+    The cells have `cell_id` and `donor_id`, `batch` if that is set, and `group` if `pseudocell` is.
     """
-    labels = {key: counts.labels(column, key) for key, column in columns.items() if column}
+    labels = {key: counts.labels(settings[key], key) for key in LABELS if settings[key]}
     annotations, unused = select_samples(
         counts.cells.rename(columns={"cell_id": "sample_id"}).sort_values("sample_id"),
         donor=str(labels["donor"].name),
-        keep={annotation_name(column): values for column, values in keep.items()},
+        keep={annotation_name(column): values for column, values in settings["keep"].items()},
         genotyped=genotyped,
         ledger=ledger,
         unit="cells",
         where=counts.where,
     )
-    annotations, uncovered = without_uncovered(annotations, covariates, ledger, "cells")
+    annotations, uncovered = without_uncovered(annotations, settings["covariates"], ledger, "cells")
     cells = pd.DataFrame({"cell_id": annotations.pop("sample_id")})
     cells["donor_id"] = annotations.pop("donor_id")
     for key, name in (("batch", "batch"), ("pseudocell", "group")):
@@ -64,43 +134,3 @@ def choose_cells(
             unlabelled = cells[name].isna().to_numpy()
             cells = drop_cells(cells, unlabelled, "labels", f"no {key} given", ledger, counts.where)
     return cells, annotations, pd.concat([unused, uncovered])
-
-
-def store_cells(
-    counts: Counts,
-    columns: Mapping[str, str | None],
-    *,
-    keep: Mapping[str, Collection[str]],
-    genotyped: Collection[str],
-    covariates: FilePath | None,
-    min_cells_per_donor: int,
-    donor_folder: Path,
-    ring_folder: Path,
-    ledger: Ledger,
-) -> StoredCells:
-    """Choose cells, and store them twice: by donor for clustering, and by ring for size factors."""
-    where = counts.where
-    cells, annotations, unused = choose_cells(
-        counts, columns, keep=keep, genotyped=genotyped, covariates=covariates, ledger=ledger
-    )
-    cells = cells.assign(
-        donor_number=pd.factorize(cells["donor_id"], sort=True)[0], ring=deal_into_rings(len(cells))
-    )
-    by_donor, by_ring = (CellStore(path, len(counts.genes)) for path in (donor_folder, ring_folder))
-    groupings = {by_donor: cells["donor_number"], by_ring: cells["ring"]}
-    totals = fill_stores(progress(counts.pieces(), "pieces read"), len(counts.cells), groupings)
-
-    donors = set(cells["donor_id"])
-    cells = drop_cells(cells, totals[cells.index] == 0, "empty cells", "no counts", ledger, where)
-    cells, batches = number_batches(cells, columns["batch"], ledger, where)
-    small = small_donors(cells["donor_id"], min_cells_per_donor, ledger, where)
-    cells = cells.assign(
-        total=totals[cells.index], batch=batches, clustered=~cells["donor_id"].isin(small)
-    )
-    lost = left_out(
-        "donor", sorted(donors - set(cells["donor_id"][cells["clustered"]])), SMALL_DONOR
-    )
-    annotations = annotations.loc[cells.index].reset_index(drop=True)
-    cells = cells.reset_index(names="input_row")
-    rings = by_ring.grouped(cells.pop("ring"), np.asarray(cells["input_row"]))
-    return StoredCells(cells, annotations, rings, pd.concat([unused, lost], ignore_index=True))

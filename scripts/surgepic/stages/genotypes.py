@@ -3,9 +3,8 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +13,12 @@ import pyarrow.parquet as pq
 
 from surgepic.cohort.same_genome import Extent, require_listed_variants
 from surgepic.cohort.variants import VariantFilter, arrange, summarise
-from surgepic.errors import FilePath, InputError, examples
-from surgepic.file_names import PSEUDOAUTOSOMAL
+from surgepic.errors import FilePath, Files, InputError, Settings, examples
+from surgepic.file_names import PSEUDOAUTOSOMAL, genotypes_of
 from surgepic.genome.chromosomes import ALIASED, as_listed, chromosome_name
 from surgepic.io.genotypes.open import open_genotypes
 from surgepic.io.genotypes.source import VARIANTS, GenotypeSource
-from surgepic.io.results import atomic
+from surgepic.io.results import atomic, write_parquet
 from surgepic.ledger import Ledger
 from surgepic.limits import PEOPLE, refuse_beyond
 from surgepic.progress import progress
@@ -34,37 +33,26 @@ log = logging.getLogger(__name__)
 
 
 def store_chromosome(
-    path: FilePath,
-    chrom: str,
-    people: Sequence[str],
-    *,
-    variants_path: FilePath,
-    dosages_path: FilePath,
-    field: str = "auto",
-    min_call_rate: float,
-    min_maf: float,
-    min_imputation_r2: float = 0,
-    chromosomes: Collection[str] = (),
-    count_unlisted: bool = True,
-    more_paths: Sequence[FilePath] = (),
-) -> Ledger:
-    """Write the variant table and the dosages, with a column for each of `people`.
-
-    With `count_unlisted`, the file's variants outside `chromosomes` are recorded as left out;
-    of several jobs that share a file, one does so. `more_paths` hold further parts of `chrom`.
-    """
+    paths: Sequence[FilePath], people: Sequence[str], outputs: Files, settings: Settings, chrom: str
+) -> None:
+    """Write the `variants`, `dosages` and `ledger` of a chromosome, whose files are `paths`."""
+    path, *more_paths = (file for file in paths if not genotypes_of(str(file)))
     refuse_beyond(PEOPLE, len(people), str(path))
-    listed = [chrom, *chromosomes]
+    listed, field = settings["chromosomes"], settings["genotype_field"]
+    # Of several jobs that share a file, one counts its unlisted chromosomes.
+    count_unlisted = "{chrom}" in settings["genotypes"] or chrom == listed[0]
     sources = {file: open_genotypes(file) for file in [path, *more_paths]}
     blocks = chain.from_iterable(
         source.blocks(_own_names(source, chrom, listed), _positions(people, source, file), field)
         for file, source in sources.items()
     )
     filters = VariantFilter(
-        min_call_rate=min_call_rate, min_maf=min_maf, min_imputation_r2=min_imputation_r2
+        min_call_rate=settings["min_call_rate"],
+        min_maf=settings.get("min_maf", 0),
+        min_imputation_r2=settings["min_imputation_r2"],
     )
     parts, last, ledger = [_SUMMARISED.empty_table()], 0, Ledger()
-    with spool_dosages(len(people), dosages_path) as spool:
+    with spool_dosages(len(people), outputs["dosages"]) as spool:
         for block in progress(blocks, f"blocks of chromosome {chrom}"):
             values = _as_stored(block.values, block.ploidy)
             summary = summarise(values, block.ploidy)
@@ -77,7 +65,7 @@ def store_chromosome(
         unlisted = _record_unlisted(counts, listed, filters.seen, ledger)
         filters.record(ledger)
         variants, order = arrange(pa.concat_tables(parts).combine_chunks(), chrom, ledger)
-        spool.write(order, dosages_path)
+        spool.write(order, outputs["dosages"])
     loss = ""
     if filters.seen and not len(variants):
         loss = f"{path}: no variant of chromosome {chrom} passes the filters. {filters.losses()}"
@@ -91,12 +79,12 @@ def store_chromosome(
         "unlisted": unlisted,
         "loss": loss,
     }
-    with atomic(variants_path) as partial:
+    with atomic(outputs["variants"]) as partial:
         pq.write_table(variants.replace_schema_metadata({_NOTES: json.dumps(notes)}), partial)
-    return ledger
+    write_parquet(ledger.table(), outputs["ledger"])
 
 
-def read_extent(variant_paths: Sequence[FilePath], settings: Mapping[str, Any]) -> Extent:
+def read_extent(variant_paths: Sequence[FilePath], settings: Settings) -> Extent:
     """What the jobs of a data set's chromosomes saw of its files. Stops if they kept nothing."""
     stores = [pq.read_metadata(path) for path in variant_paths]
     notes = [json.loads(store.metadata[_NOTES]) for store in stores]

@@ -1,4 +1,4 @@
-"""What the scan jobs read, and how they write their results."""
+"""The scans of one chromosome, and the eFDR over all of them."""
 
 import logging
 from collections.abc import Sequence
@@ -10,40 +10,68 @@ import pandas as pd
 
 from surgepic.eqtl.analyses import Study, shape_like
 from surgepic.eqtl.cis import Analysis, Chromosome, scan_chromosome
+from surgepic.eqtl.efdr import interaction_table
 from surgepic.eqtl.leads import INTERACTION_STATISTICS, STATISTICS, lead_of, lead_table
-from surgepic.eqtl.quantiles import PValueCounts
-from surgepic.errors import require_columns
-from surgepic.io.results import write_parquet
-from surgepic.work.contexts import read_contexts
+from surgepic.eqtl.quantiles import PValueCounts, quantile_table
+from surgepic.eqtl.scans import StandardScan
+from surgepic.errors import Files, Settings, require_columns
+from surgepic.io.results import write_parquet, write_tsv
+from surgepic.work.cohort import read_covariate_matrix, read_donors
+from surgepic.work.contexts import draw_donor_order, read_contexts
 from surgepic.work.dosages import open_dosages
-from surgepic.work.pairs import VARIANT_TYPES, write_pairs
+from surgepic.work.pairs import VARIANT_TYPES, read_shards, write_pairs
 
 log = logging.getLogger(__name__)
 
 
-def read_analyses(files: Any, study: Study, kind: str, known: dict[str, Any]) -> list[Analysis]:
-    """The models of one kind of context, from a rule's named inputs.
+def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str) -> None:
+    donors = read_donors(files["samples"])
+    scan = StandardScan(
+        donors,
+        read_covariate_matrix(files["covariates"], len(donors)),
+        donor_effects=settings["donor_effects"] is not False,
+        donor_df=settings["donor_slopes"],
+    )
+    run_scan(files, outputs, [Analysis(scan)], chrom=chrom, cis_window=settings["cis_window"])
 
-    `known` holds the `columns` that are known contexts, and the user's `file` that they are from.
-    """
-    if kind == "known":
-        samples = pd.read_parquet(files.samples)
-        require_columns(samples, known["columns"], f"`known_contexts`: {known['file']}")
-        return study.known(samples[known["columns"]], known["file"])
-    learned = read_contexts(files.contexts)
-    if kind == "surge":
-        sets = learned.context_sets
-        if hasattr(files, "permuted"):
-            permuted = read_contexts(files.permuted).context_sets
-            sets = shape_like(permuted, sets) if study.donor_slopes else permuted
-        return study.joint(learned.names, sets, learned.gene_set)
-    pcs = pd.read_parquet(files.expression_pcs).iloc[:, : len(learned.names)]
-    return study.joint(list(pcs.columns), pcs.to_numpy()[None], np.zeros_like(learned.gene_set))
+
+def scan_interactions(
+    files: Files, outputs: Files, settings: Settings, *, chrom: str, kind: str, run: str, seed: int
+) -> None:
+    """Test one kind of context. For `known`, the settings name its `columns` and their `file`."""
+    donors = read_donors(files["samples"])
+    study = Study(
+        donors,
+        read_covariate_matrix(files["covariates"], len(donors)),
+        draw_donor_order(seed, run, donors.max() + 1),
+        donor_effects=settings["donor_effects"] is not False,
+        donor_slopes=settings["donor_slopes"],
+    )
+    analyses, window = _analyses(files, study, kind, settings), settings["cis_window"]
+    run_scan(files, outputs, analyses, chrom=chrom, cis_window=window, kind=kind, run=run)
+
+
+def calibrate_interactions(files: Files, outputs: Files, settings: Settings) -> None:
+    """From the `leads` and `p_counts` of the real and permuted scans to the tables of genes."""
+    leads = read_shards(files["leads"])
+    real = leads["run"] == "real"
+    table = interaction_table(
+        leads[real].drop(columns="run"),
+        leads[~real],
+        pd.read_parquet(files["genes"]),
+        permutations=settings["permutations"],
+        pseudocount=settings["efdr_pseudocount"],
+    )
+    permuted = leads.loc[~real, ["gene_id", "kind", "context", "run", "p_gene", "log10_p_gene"]]
+    write_parquet(table, outputs["genes"])
+    write_tsv(table.drop(columns="variant_row"), outputs["tsv"])
+    write_tsv(permuted.dropna(subset="p_gene"), outputs["permuted"])
+    write_tsv(quantile_table(read_shards(files["p_counts"])), outputs["quantiles"])
 
 
 def run_scan(
-    files: Any,
-    outputs: Any,
+    files: Files,
+    outputs: Files,
     analyses: Sequence[Analysis],
     *,
     chrom: str,
@@ -57,14 +85,14 @@ def run_scan(
     """
     for name in dict.fromkeys(analysis.scan.name for analysis in analyses):
         log.info("Model: %s", name)
-    variants = pd.read_parquet(files.variants, columns=list(VARIANT_TYPES))
-    genes = pd.read_parquet(files.genes)
+    variants = pd.read_parquet(files["variants"], columns=list(VARIANT_TYPES))
+    genes = pd.read_parquet(files["genes"])
     # Mapping the files anew for each block keeps what has been read out of resident memory.
     chromosome = Chromosome(
         genes[(genes["chrom"] == chrom) & (genes["status"] == "")],
         variants["pos"].to_numpy(),
-        lambda rows: np.load(files.expression, mmap_mode="r")[rows],
-        lambda rows: open_dosages(files.dosages).rows(rows),
+        lambda rows: np.load(files["expression"], mmap_mode="r")[rows],
+        lambda rows: open_dosages(files["dosages"]).rows(rows),
     )
     interactions = bool(tags)
     labels = ["gene_id", "context"] if interactions else ["gene_id"]
@@ -72,13 +100,29 @@ def run_scan(
     leads, counts = [], PValueCounts()
     with ExitStack() as stack:
         collectors: list[Any] = [counts] if interactions else []
-        if hasattr(outputs, "pairs"):
-            pairs = write_pairs(outputs.pairs, variants, labels=labels, statistics=statistics)
+        if "pairs" in outputs:
+            pairs = write_pairs(outputs["pairs"], variants, labels=labels, statistics=statistics)
             collectors.append(stack.enter_context(pairs))
         for tests in scan_chromosome(chromosome, analyses, cis_window=cis_window):
             leads.append(lead_of(tests, chromosome.positions))
             for collector in collectors:
                 collector.add(tests)
-    write_parquet(lead_table(leads, variants, statistics).assign(**tags), outputs.leads)
+    write_parquet(lead_table(leads, variants, statistics).assign(**tags), outputs["leads"])
     if interactions:
-        write_parquet(counts.table().assign(**tags), outputs.p_counts)
+        write_parquet(counts.table().assign(**tags), outputs["p_counts"])
+
+
+def _analyses(files: Files, study: Study, kind: str, known: Settings) -> list[Analysis]:
+    if kind == "known":
+        samples = pd.read_parquet(files["samples"])
+        require_columns(samples, known["columns"], f"`known_contexts`: {known['file']}")
+        return study.known(samples[known["columns"]], known["file"])
+    learned = read_contexts(files["contexts"])
+    if kind == "surge":
+        sets = learned.context_sets
+        if "permuted" in files:
+            permuted = read_contexts(files["permuted"]).context_sets
+            sets = shape_like(permuted, sets) if study.donor_slopes else permuted
+        return study.joint(learned.names, sets, learned.gene_set)
+    pcs = pd.read_parquet(files["expression_pcs"]).iloc[:, : len(learned.names)]
+    return study.joint(list(pcs.columns), pcs.to_numpy()[None], np.zeros_like(learned.gene_set))

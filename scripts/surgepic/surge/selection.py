@@ -35,8 +35,12 @@ def select_contexts(
     *,
     effort: Effort = DEFAULT_EFFORT,
     checkpoints: Sequence[Checkpoint] | None = None,
+    keep_all: bool = False,
 ) -> Selection:
-    """Take the best ELBO. With folds, refit without each and keep the contexts that replicate."""
+    """Take the best ELBO. With folds, refit without each and keep the contexts that replicate.
+
+    A permuted run must `keep_all`, as it is the null of every real context.
+    """
     best = best_fit(fits)
     fit = fits[best]
     sets = fit.contexts[None]
@@ -45,6 +49,9 @@ def select_contexts(
         sets = held_out_contexts(
             data, fit, folds.left_out, rng, effort=effort, checkpoints=checkpoints
         )
+    if keep_all:
+        return Selection(fit, sets, z, z, z)
+    if folds:
         z = replication_z(data, fit, sets, folds.of_pairs)
         for place, values in enumerate(zip(fit.pve, z, strict=True), start=1):
             log.info("Candidate %d: PVE %.3g, replication z %.1f", place, *values)

@@ -5,13 +5,13 @@ import logging
 import shutil
 import time
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from surgepic.errors import FilePath
+from surgepic.errors import FilePath, Files
 from surgepic.io.results import write_arrays
 
 SECONDS_BETWEEN_SAVES = 20.0
@@ -46,18 +46,17 @@ class CheckpointFile:
 
 
 @contextmanager
-def checkpoint_folder(
-    output: FilePath, inputs: Iterable[FilePath], settings: object
-) -> Iterator[Path]:
+def checkpoint_folder(output: FilePath, inputs: Files, settings: object) -> Iterator[Path]:
     """A folder beside a job's output, which outlives a failure and is removed on success.
 
     It is named after the contents of the inputs and the settings, so that a job never sees the
     checkpoints of different ones.
     """
     digest = hashlib.sha256(repr(settings).encode())
-    for path in inputs:
-        with Path(path).open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
+    for paths in inputs.values():
+        for path in paths if isinstance(paths, list) else [paths]:
+            with Path(path).open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
     parent = Path(f"{output}.checkpoints")
     folder = parent / digest.hexdigest()[:32]
     folder.mkdir(parents=True, exist_ok=True)

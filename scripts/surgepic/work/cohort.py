@@ -4,17 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from anndata import AnnData
 
 from surgepic.cohort.finish import Cohort
 from surgepic.cohort.genotype_pcs import prune, thin
-from surgepic.errors import FilePath
+from surgepic.errors import FilePath, Files
 from surgepic.io.results import atomic, write_array, write_parquet, write_tsv
 from surgepic.work.dosages import open_dosages
 
 
-def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Mapping[str, FilePath]) -> None:
-    """`output` has the names of COHORT_FILES in rules/inputs.smk."""
+def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Files) -> None:
     write_array(np.ascontiguousarray(cohort.expression), output["expression"])
     write_parquet(cohort.samples, output["samples"])
     write_parquet(cohort.genes, output["genes"])
@@ -46,6 +44,8 @@ def write_samples_h5ad(
     path: FilePath,
 ) -> None:
     """`expression` is genes x samples. Each embedding has a row per sample, and goes in obsm."""
+    from anndata import AnnData
+
     data = AnnData(
         np.ascontiguousarray(expression.T, np.float32),
         obs=_storable(samples.set_index("sample_id")),

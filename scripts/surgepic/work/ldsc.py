@@ -1,21 +1,28 @@
 """What the LD-score jobs read from the workflow's own files."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import FilePath
+from surgepic.errors import FilePath, Files
 from surgepic.genome.ld import ReadRows
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.enrichment import ScoredAnnotations
 from surgepic.ldsc.trait import TraitVariants, trait_variants
+from surgepic.progress import progress
 from surgepic.work.dosages import open_dosages
 
 
-def read_panel_chromosome(variants: FilePath, dosages: FilePath) -> tuple[pd.DataFrame, ReadRows]:
-    return pd.read_parquet(variants), partial(open_dosages(dosages).rows, dtype=np.float32)
+def panel_chromosomes(
+    files: Files, names: Sequence[str]
+) -> Iterator[tuple[str, pd.DataFrame, ReadRows]]:
+    """Each one's name, variants and dosages."""
+    for at, name in enumerate(progress(names, "chromosomes")):
+        rows = partial(open_dosages(files["dosages"][at]).rows, dtype=np.float32)
+        yield name, pd.read_parquet(files["variants"][at]), rows
 
 
 def read_baseline(path: FilePath) -> Baseline:

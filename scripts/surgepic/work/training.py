@@ -1,23 +1,34 @@
-"""The files of SURGE's training data, folds and fits."""
+"""The files of SURGE's training data and fits."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from surgepic.errors import FilePath
-from surgepic.io.results import atomic, write_arrays
-from surgepic.surge.data import TrainingData, even_slices, prepare
+from surgepic.errors import FilePath, Files
+from surgepic.io.results import atomic, write_array, write_arrays, write_parquet
+from surgepic.surge.data import even_slices
 from surgepic.surge.fit import Fit
-from surgepic.surge.folds import Folds, split_genome
-from surgepic.work.checkpoints import CheckpointFile
-from surgepic.work.cohort import read_covariate_matrix
-from surgepic.work.contexts import draw_donor_order
+from surgepic.work.cohort import read_donors
 from surgepic.work.dosages import open_dosages
 
 COPIED_VALUES = 2**24
+
+
+def write_training(
+    pairs: pd.DataFrame, files: Files, outputs: Files, chromosomes: list[str]
+) -> None:
+    """Write the `pairs` (`gene_id chrom variant_row`) and their data, from the cohort's files."""
+    rows = pd.read_parquet(files["genes"]).set_index("gene_id").loc[pairs["gene_id"], "row"]
+    write_training_expression(files["expression"], rows.to_numpy(), outputs["expression"])
+    donors = read_donors(files["samples"])
+    dosages, variants = np.empty((donors.max() + 1, len(pairs))), pairs["variant_row"].to_numpy(int)
+    for chrom, places in pairs.groupby("chrom").indices.items():
+        store = open_dosages(files["dosages"][chromosomes.index(chrom)])
+        dosages[:, places] = store.rows(variants[places]).T
+    write_array(dosages, outputs["dosages"])
+    write_array(donors, outputs["donors"])
+    write_parquet(pairs, outputs["pairs"])
 
 
 def write_training_expression(source: FilePath, rows: np.ndarray, path: FilePath) -> None:
@@ -34,56 +45,6 @@ def write_training_expression(source: FilePath, rows: np.ndarray, path: FilePath
                 genes.seek(offset + (row * samples + part.start) * dtype.itemsize)
                 genes.readinto(values)
             target.write(np.ascontiguousarray(block.T).data)
-
-
-def read_lead_dosages(pairs: pd.DataFrame, stores: Mapping[str, str], donors: int) -> np.ndarray:
-    """The pairs' variants from the stores of their chromosomes: donors x pairs."""
-    dosages = np.empty((donors, len(pairs)))
-    rows = pairs["variant_row"].to_numpy(dtype=int)
-    for chrom, places in pairs.groupby("chrom").indices.items():
-        dosages[:, places] = open_dosages(stores[chrom]).rows(rows[places]).T
-    return dosages
-
-
-def read_training_data(
-    files: Any, settings: Mapping[str, Any], seed: int, run: str
-) -> tuple[TrainingData, np.ndarray]:
-    """A run's data and donor order, from the inputs `expression dosages donors covariates`."""
-    donors, dosages = np.load(files.donors), np.load(files.dosages)
-    donor_order = draw_donor_order(seed, run, len(dosages))
-    data = prepare(
-        np.load(files.expression, mmap_mode="r"),
-        dosages,
-        donors,
-        read_covariate_matrix(files.covariates, len(donors)),
-        donor_effects=settings["donor_effects"],
-        ratio_scaling=settings["ratio_scaling"],
-        donor_order=donor_order,
-    )
-    return data, donor_order
-
-
-def read_folds(files: Any, settings: Mapping[str, Any]) -> tuple[np.ndarray, Folds | None]:
-    """Each expression row's fold, and the pairs' folds unless `held_out` is off."""
-    genes = pd.read_parquet(files.genes).query("row >= 0").sort_values("row")
-    of_genes = np.zeros(len(genes), dtype=int)
-    if not settings["held_out"]:
-        return of_genes, None
-    placed = (genes["status"] == "").to_numpy()
-    genes = genes[placed]
-    of_genes[placed], folds = split_genome(
-        genes["chrom"].to_numpy(dtype=str),
-        genes["tss"].to_numpy(dtype=int),
-        pd.Index(genes["gene_id"]).get_indexer(pd.read_parquet(files.pairs)["gene_id"]),
-        count=settings["folds"],
-        window=settings["cis_window"],
-    )
-    return of_genes, folds
-
-
-def fold_checkpoints(folder: Path, folds: Folds | None) -> Sequence[CheckpointFile]:
-    count = len(folds.left_out) if folds else 0
-    return [CheckpointFile(folder / f"fold_{fold + 1}.npz") for fold in range(count)]
 
 
 def write_fit(fit: Fit, path: FilePath) -> None:

@@ -1,0 +1,124 @@
+# A job's settings, files and requests, from its wildcards. Only here and in the rules are Snakemake's
+# objects handled, so that the package never is given one.
+import re
+
+from surgepic.plan.resources import amount, stamps_of
+
+
+class Section:
+    """One section of the config, for use in rules: `cohort.setting("cis_window")`."""
+
+    def __init__(self, datasets, wildcard):
+        self.of = lambda w: datasets[w[wildcard]]
+
+    def setting(self, key):
+        return lambda w: self.of(w)[key]
+
+    def settings(self, *keys):
+        """A param: the named settings and no others, so that little reruns."""
+        return lambda w: {key: self.of(w)[key] for key in keys}
+
+    def file(self, key):
+        """An input: the file that a key names, or an empty list."""
+        return lambda w: self.of(w)[key] or []
+
+    def files(self, *keys):
+        return [self.file(key) for key in keys]
+
+    def by_chromosome(self, pattern):
+        return lambda w: expand(pattern, **dict(w), chrom=self.of(w)["chromosomes"])
+
+
+cohort = Section(COHORTS, "cohort")
+panel = Section(PANELS, "panel")
+trait = Section(TRAITS, "trait")
+atlas = Section(ATLASES, "atlas")
+
+
+def of_panel(pattern):
+    """An input: one file of the trait's panel."""
+    return lambda w: pattern.format(**dict(w), panel=trait.of(w)["panel"])
+
+
+def by_panel_chromosome(pattern):
+    """An input: the pattern for each chromosome of the trait's panel."""
+
+    def files(w):
+        name = trait.of(w)["panel"]
+        return expand(pattern, **dict(w), panel=name, chrom=PANELS[name]["chromosomes"])
+
+    return files
+
+
+def context_files(w):
+    """The inputs that hold a scan's contexts. PCs need the real fit only for their number."""
+    files = {} if w.kind == "known" else {"contexts": CONTEXTS}
+    if w.kind == "pc":
+        files["expression_pcs"] = EXPRESSION_PCS
+    elif w.kind == "surge" and w.get("run"):
+        files["permuted"] = RUN_CONTEXTS
+    return {name: pattern.format(**dict(w)) for name, pattern in files.items()}
+
+
+def known_columns(w):
+    """A param that is empty for other kinds, so that naming a column reruns none of them."""
+    settings = cohort.of(w)
+    source = settings["samples"] or settings["expression"][0]
+    return {"columns": settings["known_contexts"], "file": source} if w.kind == "known" else {}
+
+
+def of_every_scan(pattern):
+    """An input: a file of each of a cohort's interaction scans, real and permuted."""
+
+    def files(w):
+        settings = cohort.of(w)
+        runs = ["real", *(f"permutation_{n + 1}" for n in range(settings["permutations"]))]
+        kinds, chromosomes = context_kinds(settings), settings["chromosomes"]
+        return expand(pattern, cohort=w.cohort, kind=kinds, run=runs, chrom=chromosomes)
+
+    return files
+
+
+def one_of(names):
+    """A wildcard constraint that matches just these names."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def stamps(*inputs):
+    """A param, from a rule's inputs. It takes no `input`, as Snakemake ignores params that do."""
+    return lambda w: stamps_of(given(w) if callable(given) else given for given in inputs)
+
+
+def request(base, per_input_mb=0, *, of=None):
+    """`base` plus so much for each MB of input, or of the input named `of`."""
+    return lambda w, input, attempt: amount(
+        base, per_input_mb, input[of] if of else list(input), attempt
+    )
+
+
+def total(*requests):
+    return lambda w, input, attempt: sum(part(w, input, attempt) for part in requests)
+
+
+def figure_files(*names):
+    """A rule's outputs: `NAME_pdf`, `NAME_png` and `NAME_tsv`."""
+    files = {}
+    for name in names:
+        paper, _, figure = name.partition("_")
+        files |= {f"{name}_{kind}": f"results/figures/{name}.{kind}" for kind in ("pdf", "tsv")}
+        files[f"{name}_png"] = report(
+            f"results/figures/{name}.png",
+            caption=f"../resources/captions/{name}.rst",
+            category=f"{paper.upper()}'s figures",
+            labels={"figure": figure},
+        )
+    return files
+
+
+wildcard_constraints:
+    cohort=one_of(COHORTS),
+    panel=one_of(PANELS),
+    trait=one_of(TRAITS),
+    atlas=one_of(ATLASES),
+    chrom=r"[A-Za-z0-9_.]+",
+    run=r"real|permutation_\d+",

@@ -1,0 +1,121 @@
+"""Learning a cohort's contexts. The run `real` and each permuted run take the same steps."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surgepic.errors import FilePath, Files, Settings
+from surgepic.io.results import write_parquet, write_tsv
+from surgepic.seeds import generator
+from surgepic.surge import tables
+from surgepic.surge.data import TrainingData, prepare
+from surgepic.surge.fit import fit_contexts, refit
+from surgepic.surge.folds import Folds, split_genome
+from surgepic.surge.gaussian.ascent import Effort
+from surgepic.surge.selection import select_contexts
+from surgepic.work.checkpoints import CheckpointFile, checkpoint_folder
+from surgepic.work.cohort import read_covariate_matrix
+from surgepic.work.contexts import Contexts, draw_donor_order, write_contexts
+from surgepic.work.training import read_fit, write_fit
+
+
+def fit_start(
+    files: Files,
+    output: FilePath,
+    settings: Settings,
+    *,
+    seed: int,
+    run: str,
+    start: object,
+    threads: int = 1,
+    code: str = "",
+) -> None:
+    """Fit from one random start. A permuted run keeps the size of the fit in `files["real"]`."""
+    data, _ = _training_data(files, settings, seed, run)
+    rng, effort = generator(seed, "surge", run, start), Effort(settings["max_sweeps"], threads)
+    with checkpoint_folder(output, files, [settings, seed, code]) as folder:
+        options: dict[str, Any] = {
+            "effort": effort,
+            "checkpoint": CheckpointFile(folder / "fit.npz"),
+        }
+        if run == "real":
+            limits = {key: settings[key] for key in ("max_contexts", "min_pve")}
+            write_fit(fit_contexts(data, rng, **limits, **options), output)
+        else:
+            write_fit(refit(data, read_fit(files["real"]), rng, **options), output)
+
+
+def choose_contexts(
+    files: Files,
+    outputs: Files,
+    settings: Settings,
+    *,
+    seed: int,
+    run: str,
+    threads: int = 1,
+    code: str = "",
+) -> None:
+    """From the starts' fits to the contexts that genes are tested against, and their tables."""
+    data, donor_order = _training_data(files, settings, seed, run)
+    gene_set, folds = _folds(files, settings)
+    fits = [read_fit(path) for path in files["fits"]]
+    with checkpoint_folder(outputs["contexts"], files, [settings, seed, code]) as folder:
+        count = len(folds.left_out) if folds else 0
+        selection = select_contexts(
+            data,
+            fits,
+            folds,
+            generator(seed, "surge folds", run),
+            effort=Effort(settings["max_sweeps"], threads),
+            checkpoints=[CheckpointFile(folder / f"fold_{n + 1}.npz") for n in range(count)],
+            keep_all=run != "real",
+        )
+    fit = selection.fit
+    contexts = Contexts(fit.names, fit.contexts, selection.sets, gene_set, donor_order)
+    write_contexts(contexts, outputs["contexts"])
+    if run == "real":
+        samples = pd.read_parquet(files["samples"], columns=["sample_id", "donor_id"])
+        pairs = pd.read_parquet(files["pairs"])
+        write_fit(fit, outputs["fit"])
+        write_tsv(samples.join(tables.context_table(fit)), outputs["contexts_tsv"])
+        write_tsv(tables.variance_table(selection), outputs["variance"])
+        write_tsv(tables.training_table(pairs, folds, fit), outputs["pairs"])
+        write_tsv(tables.elbo_table(fits), outputs["elbo"])
+        write_parquet(tables.ledger_table(fits, selection), outputs["ledger"])
+
+
+def _training_data(
+    files: Files, settings: Settings, seed: int, run: str
+) -> tuple[TrainingData, np.ndarray]:
+    """A run's data and donor order, from the inputs `expression dosages donors covariates`."""
+    donors, dosages = np.load(files["donors"]), np.load(files["dosages"])
+    donor_order = draw_donor_order(seed, run, len(dosages))
+    data = prepare(
+        np.load(files["expression"], mmap_mode="r"),
+        dosages,
+        donors,
+        read_covariate_matrix(files["covariates"], len(donors)),
+        donor_effects=settings["donor_effects"],
+        ratio_scaling=settings["ratio_scaling"],
+        donor_order=donor_order,
+    )
+    return data, donor_order
+
+
+def _folds(files: Files, settings: Settings) -> tuple[np.ndarray, Folds | None]:
+    """Each expression row's fold, and the pairs' folds unless `held_out` is off."""
+    genes = pd.read_parquet(files["genes"]).query("row >= 0").sort_values("row")
+    of_genes = np.zeros(len(genes), dtype=int)
+    if not settings["held_out"]:
+        return of_genes, None
+    placed = (genes["status"] == "").to_numpy()
+    genes = genes[placed]
+    of_genes[placed], folds = split_genome(
+        genes["chrom"].to_numpy(dtype=str),
+        genes["tss"].to_numpy(dtype=int),
+        pd.Index(genes["gene_id"]).get_indexer(pd.read_parquet(files["pairs"])["gene_id"]),
+        count=settings["folds"],
+        window=settings["cis_window"],
+    )
+    return of_genes, folds

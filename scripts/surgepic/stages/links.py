@@ -1,0 +1,136 @@
+"""The steps that join a cohort or an atlas to a trait, a chromosome at a time."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from surgepic.errors import Files, InputError, Settings
+from surgepic.io.ldsc import read_annotations, read_scores, read_sizes, read_weights
+from surgepic.io.results import write_parquet, write_tsv
+from surgepic.ldsc import baseline as baselines
+from surgepic.ldsc.enrichment import ScoredAnnotations, join_scored, score_annotations
+from surgepic.ldsc.scores import ld_scores
+from surgepic.ldsc.seg import near_genes
+from surgepic.ldsc.seg_genes import specific_genes
+from surgepic.ledger import Ledger
+from surgepic.links import coloc_tables as tables
+from surgepic.links.coloc import Priors
+from surgepic.links.heritability import column_count, effect_annotations, on_panel
+from surgepic.progress import progress
+from surgepic.work.contexts import read_contexts
+from surgepic.work.ldsc import panel_chromosomes, read_regression_rows
+from surgepic.work.pairs import pair_batches
+
+
+def colocalise(
+    files: Files,
+    outputs: Files,
+    settings: Settings,
+    *,
+    kinds: list[str],
+    case_fraction: float | None,
+    names: tuple[str, str],
+) -> None:
+    """`files` has each kind's pairs by chromosome. `names` are the trait's and the cohort's."""
+    chromosomes, ledger = settings["chromosomes"], Ledger()
+    priors = Priors(settings["coloc_p1"], settings["coloc_p2"], settings["coloc_p12"])
+    variants = pd.concat(map(pd.read_parquet, files["variants"]), ignore_index=True)
+    matched = tables.shared_statistics(
+        pd.read_parquet(files["sumstats"]), variants, ledger, names=names, build=settings["build"]
+    )
+    variants = tables.with_trait_evidence(
+        variants, matched, case_fraction=case_fraction, name=names[0]
+    )
+    by_chrom = {chrom: variants[variants["chrom"] == chrom] for chrom in chromosomes}
+
+    def pairs_of(kind: str, chrom: str) -> Iterator[pd.DataFrame]:
+        path = files[kind][chromosomes.index(chrom)]
+        return pair_batches(path, by_chrom[chrom]["variant_id"], ["se", "log10_p"])
+
+    found = pd.concat(
+        tables.colocalise_pairs(pairs, by_chrom[chrom], priors)
+        for chrom in progress(chromosomes, "chromosomes")
+        for kind in kinds
+        for pairs in pairs_of(kind, chrom)
+    )
+    scanned = pd.read_parquet(files["genes"]), pd.read_parquet(files["interactions"])
+    limits = {key: settings[f"coloc_{key}"] for key in ("min_snps", "gwas_p", "pp_h4")}
+    table = tables.coloc_table(tables.planned_tests(*scanned, kinds), found, **limits)
+    locus = pd.DataFrame(columns=tables.LOCUS_COLUMNS)
+    for _, best in tables.best_locus(table).iterrows():
+        chrom = best["chrom"]
+        locus = tables.locus_table(best, pairs_of(best["kind"], chrom), by_chrom[chrom], priors)
+    write_tsv(table, outputs["table"])
+    write_parquet(table, outputs["coloc"])
+    write_tsv(locus, outputs["locus"])
+    write_parquet(ledger.table(), outputs["ledger"])
+
+
+def score_baseline(
+    files: Files, settings: Settings, autosomes: Sequence[str], *, name: str
+) -> baselines.Baseline:
+    """The LD scores of the user's baseline model, or of one made from the panel."""
+    if not autosomes:
+        raise InputError(
+            f"{name} lists no autosome, and LD-score regression uses only those. Add some of 1 to "
+            "22 to its `chromosomes`."
+        )
+    prefix, weights, window = settings["baseline_ld"], settings["ld_weights"], settings["ld_window"]
+    parts = []
+    for chrom, variants, rows in panel_chromosomes(files, autosomes):
+        if prefix:
+            given = read_scores(prefix, chrom), read_sizes(prefix, chrom)
+            own = read_weights(weights, chrom) if weights else None
+            parts.append(baselines.supplied_baseline(variants, rows, *given, own, window=window))
+        else:
+            parts.append(baselines.panel_baseline(variants, rows, window=window))
+    return baselines.join_chromosomes(parts)
+
+
+def score_eqtl_effects(
+    files: Files, settings: Settings, autosomes: Sequence[str], scanned: Sequence[str]
+) -> ScoredAnnotations:
+    """The LD scores of a cohort's squared eQTL effects. `scanned` are the cohort's chromosomes."""
+    contexts, parts = read_contexts(files["contexts"]).names, []
+    for chrom, panel, rows in panel_chromosomes(files, autosomes):
+        effects = np.zeros((len(panel), column_count(len(contexts))), np.float32)
+        if chrom in scanned:
+            at = scanned.index(chrom)
+            variants = pd.read_parquet(files["cohort_variants"][at])
+            ids = variants["variant_id"]
+            standard = pair_batches(files["standard"][at], ids, ["beta", "se"])
+            surge = pair_batches(files["surge"][at], ids, ["beta_main", "se_main", "beta", "se"])
+            effects = on_panel(
+                effect_annotations(standard, surge, contexts, len(ids)), variants, panel
+            )
+        if prefix := settings["baseline_ld"]:
+            baseline = baselines.supplied_annotations(panel, read_annotations(prefix, chrom))
+        else:
+            baseline = baselines.maf_annotations(panel)
+        targets, window = read_regression_rows(files["baseline"], chrom), settings["ld_window"]
+        parts.append(score_annotations(panel, rows, effects, baseline, targets, window=window))
+    return join_scored(parts)
+
+
+def score_specific_genes(
+    files: Files, autosomes: Sequence[str], *, window: int, names: tuple[str, str]
+) -> dict[str, np.ndarray]:
+    """The LD scores of each cell type's most specific genes, as `seg_table` takes them."""
+    genes, chosen = specific_genes(
+        pd.read_parquet(files["specificity"]).set_index("gene_id"),
+        pd.read_parquet(files["atlas_genes"]),
+        pd.read_parquet(files["panel_genes"]),
+        names=names,
+    )
+    parts = []
+    for chrom, panel, rows in panel_chromosomes(files, autosomes):
+        annotations = near_genes(panel, genes, chosen.to_numpy())
+        targets = read_regression_rows(files["baseline"], chrom)
+        scores = ld_scores(rows, panel["pos"].to_numpy(), annotations, targets, window=window)
+        parts.append(scores.astype(np.float32))
+    return {
+        "scores": np.concatenate(parts),
+        "cell_types": chosen.columns.to_numpy(str),
+        "gene_counts": chosen[genes["chrom"].isin(autosomes)].sum().to_numpy(),
+    }

@@ -1,0 +1,39 @@
+"""A GWAS, from the user's file to its valid variants and those that its panel has."""
+
+from collections.abc import Sequence
+
+from surgepic.errors import Files, Settings
+from surgepic.gwas.alignment import Panel
+from surgepic.gwas.harmonise import harmonise
+from surgepic.io.gwas.read import read_gwas
+from surgepic.io.results import write_parquet
+from surgepic.ledger import Ledger
+from surgepic.work.dosages import open_dosages
+from surgepic.work.variants import (
+    ALIGNED_COLUMNS,
+    SUMSTATS_COLUMNS,
+    read_panel_variants,
+    write_variants,
+)
+
+
+def harmonise_trait(
+    files: Files, outputs: Files, settings: Settings, chromosomes: Sequence[str]
+) -> None:
+    """`chromosomes` are the panel's, if the trait has one."""
+    ledger, panel = Ledger(), None
+    if name := settings["panel"]:
+        people = max(open_dosages(path).shape[1] for path in files["dosages"])
+        variants = read_panel_variants(files["variants"])
+        panel = Panel(f"panels.{name}", variants, people, list(chromosomes), settings["build"])
+    sumstats, aligned = harmonise(
+        read_gwas(files["sumstats"], columns=settings["columns"]),
+        panel,
+        n=settings["n"],
+        ledger=ledger,
+        min_imputation_r2=settings["min_imputation_r2"],
+    )
+    write_variants(sumstats, SUMSTATS_COLUMNS, outputs["sumstats"])
+    if aligned is not None:
+        write_variants(aligned, ALIGNED_COLUMNS, outputs["aligned"])
+    write_parquet(ledger.table(), outputs["ledger"])
