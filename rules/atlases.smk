@@ -5,7 +5,7 @@ ATLAS_FILES = {
     "specificity": SPECIFICITY,
     "genes": ATLAS_GENES,
     "profiles_tsv": "results/atlases/{atlas}/profiles.tsv.gz",
-    "ledger": ATLAS_WORK + "/ledger/profiles.parquet",
+    "ledger": f"{ATLAS_WORK}/ledger/profiles.parquet",
 }
 LEDGERS += expand(ATLAS_FILES["ledger"], atlas=ATLASES)
 TARGETS["enrichment"] += expand(ATLAS_FILES["profiles_tsv"], atlas=ATLASES)

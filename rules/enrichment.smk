@@ -13,7 +13,7 @@ rule enrich_cell_types:
         dfbetas="results/traits/{trait}/enrichment/{atlas}.dfbetas.tsv",
         gene_sets="results/traits/{trait}/enrichment/{atlas}.gene_sets.tsv",
         overlap="results/traits/{trait}/enrichment/{atlas}.overlap.tsv",
-        ledger=TRAIT_WORK + "/ledger/enrichment.{atlas}.parquet",
+        ledger=f"{TRAIT_WORK}/ledger/enrichment.{{atlas}}.parquet",
     log:
         "results/logs/traits/{trait}/enrichment.{atlas}.log",
     conda:

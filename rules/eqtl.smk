@@ -11,7 +11,7 @@ rule eqtl_scan:
         **SCAN_FILES,
     output:
         pairs="results/cohorts/{cohort}/eqtl/pairs/{chrom}.parquet",
-        leads=COHORT_WORK + "/eqtl/leads/{chrom}.parquet",
+        leads=f"{COHORT_WORK}/eqtl/leads/{{chrom}}.parquet",
     log:
         "results/logs/cohorts/{cohort}/eqtl_scan.{chrom}.log",
     conda:
@@ -34,7 +34,7 @@ rule eqtl_genes:
     output:
         tsv="results/cohorts/{cohort}/eqtl/genes.tsv",
         genes=EQTL_GENES,
-        ledger=COHORT_WORK + "/ledger/eqtl.parquet",
+        ledger=f"{COHORT_WORK}/ledger/eqtl.parquet",
     log:
         "results/logs/cohorts/{cohort}/eqtl_genes.log",
     localrule: True

@@ -11,7 +11,7 @@ WITH_COLOC = [name for name in COHORTS if NAMES.coloc_traits[name]]
 
 rule simulate_context_recovery:
     output:
-        fits=WORK + "/figures/context_recovery.{block}.parquet",
+        fits=f"{WORK}/figures/context_recovery.{{block}}.parquet",
     log:
         "results/logs/figures/simulate_context_recovery.{block}.log",
     wildcard_constraints:
@@ -59,8 +59,8 @@ rule simulate_gene_tests:
         variants=expand(PANEL_VARIANTS, panel=LD_PANEL, chrom=LD_CHROMOSOMES),
         dosages=expand(PANEL_DOSAGES, panel=LD_PANEL, chrom=LD_CHROMOSOMES),
     output:
-        null=WORK + "/figures/gene_tests.{block}.null.parquet",
-        power=WORK + "/figures/gene_tests.{block}.power.parquet",
+        null=f"{WORK}/figures/gene_tests.{{block}}.null.parquet",
+        power=f"{WORK}/figures/gene_tests.{{block}}.power.parquet",
     log:
         "results/logs/figures/simulate_gene_tests.{block}.log",
     wildcard_constraints:
@@ -101,7 +101,7 @@ rule permute_expression:
         atlas_genes=[ATLAS_GENES.format(atlas=a) for _, a in NAMES.enriched_pairs],
         profiles=[PROFILES.format(atlas=a) for _, a in NAMES.enriched_pairs],
     output:
-        counts=WORK + "/figures/permuted_expression.parquet",
+        counts=f"{WORK}/figures/permuted_expression.parquet",
     log:
         "results/logs/figures/permute_expression.log",
     conda:

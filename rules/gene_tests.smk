@@ -2,7 +2,7 @@ GENE_TABLE_FILES = {
     "table": "results/traits/{trait}/genes.tsv",
     "genes": TRAIT_GENES,
     "correlation": GENE_CORRELATION,
-    "ledger": TRAIT_WORK + "/ledger/gene_tests.parquet",
+    "ledger": f"{TRAIT_WORK}/ledger/gene_tests.parquet",
 }
 
 TARGETS["gene_tests"] += expand(GENE_TABLE_FILES["table"], trait=NAMES.gene_tested)
@@ -15,8 +15,8 @@ rule run_gene_tests:
         assignment=rules.prune_genes.output.assignment,
         dosages=of_panel(PANEL_DOSAGES),
     output:
-        genes=TRAIT_WORK + "/gene_tests/{chrom}.genes.parquet",
-        correlation=TRAIT_WORK + "/gene_tests/{chrom}.correlation.parquet",
+        genes=f"{TRAIT_WORK}/gene_tests/{{chrom}}.genes.parquet",
+        correlation=f"{TRAIT_WORK}/gene_tests/{{chrom}}.correlation.parquet",
     log:
         "results/logs/traits/{trait}/gene_tests.{chrom}.log",
     conda:

@@ -7,7 +7,7 @@ rule harmonise:
     output:
         sumstats=SUMSTATS,
         aligned=ALIGNED,
-        ledger=TRAIT_WORK + "/ledger/harmonise.parquet",
+        ledger=f"{TRAIT_WORK}/ledger/harmonise.parquet",
     log:
         "results/logs/traits/{trait}/harmonise.log",
     wildcard_constraints:

@@ -15,7 +15,7 @@ rule score_baseline:
         checked=CHECKED,
         supplied=lambda w: ldsc_files(panel.of(w)),
     output:
-        baseline=PANEL_WORK + "/ldsc/baseline.npz",
+        baseline=f"{PANEL_WORK}/ldsc/baseline.npz",
     log:
         "results/logs/panels/{panel}/score_baseline.log",
     conda:
@@ -44,7 +44,7 @@ rule score_eqtl_effects:
         standard=cohort.by_chromosome(rules.eqtl_scan.output.pairs),
         surge=cohort.by_chromosome(rules.interaction_scan.output.pairs.replace("{kind}", "surge")),
     output:
-        scores=COHORT_WORK + "/ldsc/{panel}.npz",
+        scores=f"{COHORT_WORK}/ldsc/{{panel}}.npz",
     log:
         "results/logs/cohorts/{cohort}/score_eqtl_effects.{panel}.log",
     conda:
@@ -95,7 +95,7 @@ rule score_specific_genes:
         atlas_genes=ATLAS_GENES,
         panel_genes=PANEL_GENES,
     output:
-        scores=ATLAS_WORK + "/ldsc/{panel}.npz",
+        scores=f"{ATLAS_WORK}/ldsc/{{panel}}.npz",
     log:
         "results/logs/atlases/{atlas}/score_specific_genes.{panel}.log",
     conda:

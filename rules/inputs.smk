@@ -8,7 +8,7 @@ rule table_cohort:
         genotypes=lambda w: genotype_files(cohort.of(w)),
     output:
         **COHORT_FILES,
-        ledger=COHORT_WORK + "/ledger/table.parquet",
+        ledger=f"{COHORT_WORK}/ledger/table.parquet",
     log:
         "results/logs/cohorts/{cohort}/table_cohort.log",
     wildcard_constraints:
@@ -54,7 +54,7 @@ rule cohort_genotypes:
     output:
         variants=VARIANTS,
         dosages=DOSAGES,
-        ledger=COHORT_WORK + "/ledger/genotypes.{chrom}.parquet",
+        ledger=f"{COHORT_WORK}/ledger/genotypes.{{chrom}}.parquet",
     log:
         "results/logs/cohorts/{cohort}/genotypes.{chrom}.log",
     conda:
@@ -95,7 +95,7 @@ rule covariates:
         genotype_pcs=GENOTYPE_PCS,
         covariates=COVARIATES,
         table="results/cohorts/{cohort}/covariates.tsv",
-        ledger=COHORT_WORK + "/ledger/covariates.parquet",
+        ledger=f"{COHORT_WORK}/ledger/covariates.parquet",
     log:
         "results/logs/cohorts/{cohort}/covariates.log",
     conda:
@@ -131,7 +131,7 @@ rule panel_genotypes:
     output:
         variants=PANEL_VARIANTS,
         dosages=PANEL_DOSAGES,
-        ledger=PANEL_WORK + "/ledger/genotypes.{chrom}.parquet",
+        ledger=f"{PANEL_WORK}/ledger/genotypes.{{chrom}}.parquet",
     log:
         "results/logs/panels/{panel}/genotypes.{chrom}.log",
     conda:
@@ -157,7 +157,7 @@ rule panel_genes:
         variants=panel.by_chromosome(PANEL_VARIANTS),
     output:
         genes=PANEL_GENES,
-        ledger=PANEL_WORK + "/ledger/genes.parquet",
+        ledger=f"{PANEL_WORK}/ledger/genes.parquet",
     log:
         "results/logs/panels/{panel}/genes.log",
     localrule: True

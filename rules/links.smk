@@ -28,8 +28,8 @@ rule colocalise:
     output:
         table="results/links/{cohort}/{trait}/coloc.tsv",
         locus="results/links/{cohort}/{trait}/locus.tsv",
-        coloc=LINK_WORK + "/coloc.parquet",
-        ledger=COHORT_WORK + "/ledger/coloc.{trait}.parquet",
+        coloc=f"{LINK_WORK}/coloc.parquet",
+        ledger=f"{COHORT_WORK}/ledger/coloc.{{trait}}.parquet",
     log:
         "results/logs/links/{cohort}/{trait}/coloc.log",
     conda:
@@ -91,9 +91,9 @@ rule bridge_contexts:
     output:
         bridge="results/links/{cohort}/{trait}/bridge.tsv",
         table="results/links/{cohort}/{trait}/drivers.tsv",
-        drivers=LINK_WORK + "/drivers.parquet",
-        gene_tests=LINK_WORK + "/gene_tests.parquet",
-        ledger=COHORT_WORK + "/ledger/bridge.{trait}.parquet",
+        drivers=f"{LINK_WORK}/drivers.parquet",
+        gene_tests=f"{LINK_WORK}/gene_tests.parquet",
+        ledger=f"{COHORT_WORK}/ledger/bridge.{{trait}}.parquet",
     log:
         "results/logs/links/{cohort}/{trait}/bridge.log",
     conda:

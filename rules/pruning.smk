@@ -4,8 +4,8 @@ rule prune_genes:
         genes=of_panel(PANEL_GENES),
         dosages=of_panel(PANEL_DOSAGES),
     output:
-        assignment=TRAIT_WORK + "/pruned/{chrom}.parquet",
-        ledger=TRAIT_WORK + "/ledger/pruning.{chrom}.parquet",
+        assignment=f"{TRAIT_WORK}/pruned/{{chrom}}.parquet",
+        ledger=f"{TRAIT_WORK}/ledger/pruning.{{chrom}}.parquet",
     log:
         "results/logs/traits/{trait}/pruning.{chrom}.log",
     conda:

@@ -11,13 +11,13 @@ rule normalise_cells:
         covariates=cohort.file("covariates"),
         genotypes=lambda w: genotype_files(cohort.of(w)),
     output:
-        store=temp(directory(COHORT_WORK + "/cells/counts")),
-        cells=COHORT_WORK + "/cells/cells.parquet",
-        annotations=COHORT_WORK + "/cells/annotations.parquet",
-        genes=COHORT_WORK + "/cells/genes.parquet",
-        normalisation=COHORT_WORK + "/cells/normalisation.npz",
-        left_out=COHORT_WORK + "/cells/left_out.parquet",
-        ledger=COHORT_WORK + "/ledger/cells.parquet",
+        store=temp(directory(f"{COHORT_WORK}/cells/counts")),
+        cells=f"{COHORT_WORK}/cells/cells.parquet",
+        annotations=f"{COHORT_WORK}/cells/annotations.parquet",
+        genes=f"{COHORT_WORK}/cells/genes.parquet",
+        normalisation=f"{COHORT_WORK}/cells/normalisation.npz",
+        left_out=f"{COHORT_WORK}/cells/left_out.parquet",
+        ledger=f"{COHORT_WORK}/ledger/cells.parquet",
     log:
         "results/logs/cohorts/{cohort}/normalise_cells.log",
     wildcard_constraints:
@@ -49,7 +49,7 @@ rule cluster_cells:
         cells=rules.normalise_cells.output.cells,
         normalisation=rules.normalise_cells.output.normalisation,
     output:
-        pseudocells=COHORT_WORK + "/cells/block_{block}.npz",
+        pseudocells=f"{COHORT_WORK}/cells/block_{{block}}.npz",
     log:
         "results/logs/cohorts/{cohort}/cluster_cells.{block}.log",
     wildcard_constraints:
@@ -83,7 +83,7 @@ rule gather_pseudocells:
     output:
         **COHORT_FILES,
         cells="results/cohorts/{cohort}/cells.tsv.gz",
-        ledger=COHORT_WORK + "/ledger/pseudocells.parquet",
+        ledger=f"{COHORT_WORK}/ledger/pseudocells.parquet",
     log:
         "results/logs/cohorts/{cohort}/gather_pseudocells.log",
     wildcard_constraints:

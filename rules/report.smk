@@ -8,7 +8,7 @@ rule profile_top_hits:
         interactions=INTERACTION_GENES,
         dosages=cohort.by_chromosome(DOSAGES),
     output:
-        top_hits=COHORT_WORK + "/interactions/top_hits.parquet",
+        top_hits=f"{COHORT_WORK}/interactions/top_hits.parquet",
     log:
         "results/logs/cohorts/{cohort}/top_hits.log",
     localrule: True

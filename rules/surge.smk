@@ -8,14 +8,14 @@ TARGETS["surge"] += expand(
 
 # What every fit reads, and what the fits that leave a fold out read as well.
 FIT_FILES = {
-    "expression": COHORT_WORK + "/surge/expression.npy",
-    "dosages": COHORT_WORK + "/surge/dosages.npy",
-    "donors": COHORT_WORK + "/surge/donors.npy",
+    "expression": f"{COHORT_WORK}/surge/expression.npy",
+    "dosages": f"{COHORT_WORK}/surge/dosages.npy",
+    "donors": f"{COHORT_WORK}/surge/donors.npy",
     "covariates": COVARIATES,
 }
 FIT_SETTINGS = ["donor_effects", "ratio_scaling", "max_sweeps"]
 FOLD_FILES = {
-    "pairs": COHORT_WORK + "/surge/pairs.parquet",
+    "pairs": f"{COHORT_WORK}/surge/pairs.parquet",
     "genes": GENES,
 }
 FOLD_SETTINGS = ["held_out", "folds", "cis_window"]
@@ -43,7 +43,7 @@ rule training_pairs:
         expression=FIT_FILES["expression"],
         dosages=FIT_FILES["dosages"],
         donors=FIT_FILES["donors"],
-        ledger=COHORT_WORK + "/ledger/training_pairs.parquet",
+        ledger=f"{COHORT_WORK}/ledger/training_pairs.parquet",
     log:
         "results/logs/cohorts/{cohort}/training_pairs.log",
     conda:
@@ -88,12 +88,12 @@ rule surge_contexts:
         samples=SAMPLES,
     output:
         contexts=CONTEXTS,
-        fit=COHORT_WORK + "/surge/real/selected.npz",
+        fit=f"{COHORT_WORK}/surge/real/selected.npz",
         contexts_tsv="results/cohorts/{cohort}/surge/contexts.tsv",
         variance="results/cohorts/{cohort}/surge/variance.tsv",
         pairs="results/cohorts/{cohort}/surge/training_pairs.tsv",
         elbo="results/cohorts/{cohort}/surge/elbo.tsv",
-        ledger=COHORT_WORK + "/ledger/surge.parquet",
+        ledger=f"{COHORT_WORK}/ledger/surge.parquet",
     log:
         "results/logs/cohorts/{cohort}/surge_contexts.real.log",
     conda:
