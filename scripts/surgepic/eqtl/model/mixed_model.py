@@ -1,10 +1,10 @@
 """One gene's mixed model at fixed variance ratios, and the regression of variants within it.
 
-The model is y ~ N(X a + W b, s^2 V). Donor d's block of V is I + Z_d L Z_d', where the diagonal
-L holds each term's random-effect variance over s^2 (the *ratios*). A variant's columns are
-W = genotype x Z. With P the matrix that weighs by V^-1 and projects X out,
+The model is y ~ N(X a + W b, s^2 V). Donor d's block of V is I + Z_d diag(r) Z_d', where the
+*ratios* r are the terms' random-effect variances over s^2. Z_j (samples x donors) holds term j
+alone. A variant's columns are W = genotype x Z. With P, which weighs by V^-1 and projects X out,
 
-    Z'PZ = blockdiag(Z_d' V_d^-1 Z_d) - F F',    F = Z' V^-1 X (X' V^-1 X)^(-1/2),
+    Z'PZ = blockdiag(G_d) - F F',    G_d = Z_d' V_d^-1 Z_d,    F = Z' V^-1 X (X' V^-1 X)^(-1/2),
 
 so W'PW and W'Py are products of the genotypes with arrays that have a row per donor.
 """
@@ -51,7 +51,7 @@ class WeightedGene:
     """A gene's sums, weighted for the ratios of the first `len(ratios)` terms."""
 
     def __init__(self, design: Design, gene: GeneSums, ratios: np.ndarray) -> None:
-        self.design, self.ratios = design, ratios
+        self.design = design
         random, rank = len(ratios), design.basis.shape[1]
         sums = np.concatenate([design.cross, gene.by_term[..., None], design.gram], axis=2)
 
@@ -68,12 +68,12 @@ class WeightedGene:
         by_term = sums.transpose(1, 0, 2)
         self.loadings = by_term[..., :rank] @ root  # F: terms x donors x rank
         self.scores = by_term[..., rank] - self.loadings @ explained  # Z'Py: terms x donors
-        self.gram = sums[..., rank + 1 :].copy()  # Z'V^-1 Z: donors x terms x terms
+        self.gram = sums[..., rank + 1 :].copy()  # G_d: donors x terms x terms
         self.squares = gene.squares - lost[rank, rank] - explained @ explained  # y'Py
 
     @cached_property
     def projected_gram(self) -> np.ndarray:
-        """The diagonal blocks of Z'PZ: donors x terms x terms."""
+        """B_d, the diagonal blocks of Z'PZ: donors x terms x terms."""
         by_donor = self.loadings.transpose(1, 0, 2)
         return self.gram - by_donor @ by_donor.mT.copy()
 
@@ -92,14 +92,14 @@ class Regression:
         by_variant = self.overlap.transpose(1, 0, 2)
         self.raw_information = weighted_gram(gene.gram, genotypes)  # W'V^-1 W
         self.information = self.raw_information - by_variant @ by_variant.mT  # W'PW
-        self.inverse, self.estimable, self.rank = invert_information(
+        self.inverse, self.estimable, self.rank = invert_information(  # C = (W'PW)^-1
             self.information, np.einsum("vkk->vk", self.raw_information)
         )
         self.scores = np.column_stack(  # W'Py
             [genotypes.main @ gene.scores[0], genotypes.interacting @ gene.scores[1:].T]
         )
-        self.beta = np.einsum("vkl,vl->vk", self.inverse, self.scores)
-        self.squares = np.maximum(
+        self.beta = np.einsum("vkl,vl->vk", self.inverse, self.scores)  # b: variants x terms
+        self.squares = np.maximum(  # q = (y - W b)'P(y - W b)
             gene.squares - np.vecdot(self.scores, self.beta), LEAST_RESIDUAL_SHARE * gene.squares
         )
 

@@ -1,4 +1,15 @@
-"""Fisher scoring of the variance ratios, by ML or REML, with the noise variance profiled out."""
+"""Fisher scoring of the variance ratios r, by ML or REML, with the noise variance profiled out.
+
+In the symbols of `mixed_model`, V = I + sum_j r_j Z_j Z_j' over the random terms j. ML takes
+Q = V^-1 and n samples; REML takes Q = P, and n less the rank of X. The log-likelihood l has
+
+    t_j  = tr(Z_j'Q Z_j)                        `trace`
+    g_j  = n |Z_j'Py|^2 / y'Py - t_j            2 dl/dr_j, the `gradients`
+    J_ij = |Z_i'Q Z_j|^2 - t_i t_j / n          twice the expected `information`
+
+where |.|^2 sums the squared entries. A step maximises g'x - x'J x / 2 subject to r + x >= 0. It
+multiplies s^2 by 1 - t'x / n, so scoring the variances themselves gives dr = x / (1 - t'x / n).
+"""
 
 from functools import cached_property
 
@@ -13,99 +24,78 @@ FULL_STEPS = 10  # later steps are halved again and again, so that every fit end
 COORDINATE_SWEEPS = 4
 
 
-class Anchor:
-    """A gene's model at one set of ratios, and how its fit changes around them.
-
-    Quantities that would differ a little between variants are those of a typical variant, whose
-    genotypes are independent of everything else.
-    """
+class ExpansionPoint:
+    """A gene's model at one set of ratios, with the derivatives that fits nearby share."""
 
     def __init__(self, design: Design, gene: GeneSums, ratios: np.ndarray, *, reml: bool) -> None:
         self.gene = WeightedGene(design, gene, ratios)
-        self.ratios, self.reml = ratios, reml
+        self.ratios, self.reml, random = ratios, reml, len(ratios)
         self.n_observations = design.residual_df if reml else design.n_samples
-        self._random = random = len(ratios)
 
         gram = self.gene.gram[:, :random, :random]
-        # The relative change in the variance of a donor's term, for a unit change in its ratio.
-        self.reach = np.einsum("djj,djj->j", gram, gram) / np.einsum("djj->j", gram)
+        # G_d[j, j] is the precision of donor d's estimate of term j. Their self-weighted mean:
+        self.precision = np.einsum("djj,djj->j", gram, gram) / np.einsum("djj->j", gram)
         if reml:
             projected = self.gene.projected_gram[:, :random, :random]
             loadings = self.gene.loadings[:random]
             overlap = (loadings.mT @ loadings).reshape(random, -1)
-            # The squared Frobenius norm of each block of Z'PZ.
+            # |Z_i'PZ_j|^2 = sum_d G_d[i, j] (2 B_d - G_d)[i, j] + tr(F_i'F_i F_j'F_j)
             norms = np.einsum("dij,dij->ij", gram, 2 * projected - gram) + overlap @ overlap.T
-            self.trace = np.einsum("djj->j", projected)
         else:
             norms = np.einsum("dij,dij->ij", gram, gram)
-            self.trace = np.einsum("djj->j", gram)
-        self._information = norms - np.outer(self.trace, self.trace) / self.n_observations
+        self.trace = np.einsum("djj->j", projected if reml else gram)
+        self.information = norms - np.outer(self.trace, self.trace) / self.n_observations
         # Covariates can absorb a random effect whole; the floor then keeps its ratio still.
-        self._information += 1e-9 * np.diag(self.reach**2)
+        self.information += 1e-9 * np.diag(self.precision**2)
 
     def step(self, gradients: np.ndarray) -> np.ndarray:
-        """Scoring steps that keep the ratios within bounds, for n x random terms gradients."""
-        information, steps = self._information, np.zeros(gradients.shape[::-1])
-        for _ in range(COORDINATE_SWEEPS if self._random > 1 else 1):
+        """Each fit's dr, with x found one coordinate at a time. Both are fits x random terms."""
+        information, steps = self.information, np.zeros(gradients.shape[::-1])
+        for _ in range(COORDINATE_SWEEPS if len(steps) > 1 else 1):
             for j, ratio in enumerate(self.ratios):
                 move = (gradients[:, j] - information[j] @ steps) / information[j, j]
                 steps[j] = np.maximum(steps[j] + move, -ratio)
-        # What the donors gain, the noise loses, which raises the ratios further.
         noise_left = np.clip(1 - self.trace @ steps / self.n_observations, 0.1, 1)
         return np.clip((steps / noise_left).T, -self.ratios, LARGEST_RATIO - self.ratios)
 
     def distance(self, steps: np.ndarray) -> np.ndarray:
         """The largest relative change that each step makes to the variance of a donor's term."""
-        return np.max(np.abs(steps) * self.reach, axis=-1)
+        return np.max(np.abs(steps) * self.precision, axis=-1)
 
-    @cached_property
-    def sensitivity(self) -> np.ndarray:
-        """d log(unscaled variance of effect k) / d ratio j: terms x random terms."""
-        inverse, random = self._typical_inverse, self._random
-        own, projected = (
-            np.tensordot(blocks[:, :random], inverse, 1)
-            for blocks in (self.gene.gram, self.gene.projected_gram)
-        )
-        return np.einsum("djk,djk->kj", own, projected) / np.diag(inverse)[:, None]
+    def typical_variant(self) -> tuple[np.ndarray, np.ndarray]:
+        """S (terms x random terms), and what a variant takes off each t_j under REML.
 
-    @cached_property
-    def trace_taken(self) -> np.ndarray:
-        """By how much a variant's effects lower the trace of each Z_j'PZ_j."""
-        own = np.tensordot(self.gene.gram[:, : self._random], self._typical_inverse, 1)
-        return np.einsum("djk,djk->j", own, self.gene.projected_gram[:, : self._random])
-
-    def effective_donors(self) -> np.ndarray:
-        """Satterthwaite's degrees of freedom for each term's variance, without the variant."""
-        slopes = self.sensitivity - self.trace / self.n_observations
-        spread = np.vecdot(slopes, np.linalg.solve(self._information, slopes.T).T)
-        return 1 / (spread + 1 / self.n_observations)
-
-    @cached_property
-    def _typical_inverse(self) -> np.ndarray:
-        information = self.gene.projected_gram.sum(axis=0)
-        raw = np.einsum("dkk->k", self.gene.gram)
-        return invert_information(information[None], raw[None])[0][0]
+        With M_j = W'PZ_j Z_j'PW, these are S_kj = d log C_kk / dr_j = (C M_j C)_kk / C_kk and
+        tr(C M_j). They differ little between variants, so W'PW and M_j are replaced by their means
+        over independent genotypes of variance 1: sum_d B_d and, with V^-1 in place of one P,
+        sum_d outer(G_d[j], B_d[j]).
+        """
+        gram, projected, random = self.gene.gram, self.gene.projected_gram, len(self.ratios)
+        raw = np.einsum("dkk->k", gram)
+        inverse = invert_information(projected.sum(axis=0)[None], raw[None])[0][0]
+        left, right = (np.tensordot(blocks[:, :random], inverse, 1) for blocks in (gram, projected))
+        sensitivity = np.einsum("djk,djk->kj", left, right) / np.diag(inverse)[:, None]
+        return sensitivity, np.einsum("djk,djk->j", left, projected[:, :random])
 
 
-class Pacer:
-    """Secant step lengths for several fits at once.
+class SecantSteps:
+    """Step lengths for several fits, as scoring swings or crawls where donors are outlying.
 
-    Scoring assumes normal data, and with outlying donors it swings back and forth or crawls.
+    If a step repeats the share c of the last, the secant rule divides the last length by 1 - c.
     """
 
     def __init__(self, n_fits: int, random: int) -> None:
         self._last = np.zeros((n_fits, random))
         self._length, self._visits = np.ones(n_fits), np.zeros(n_fits)
 
-    def pace(self, anchor: Anchor, steps: np.ndarray, fits: slice | np.ndarray) -> np.ndarray:
-        """The steps of these fits, rescaled by how their previous ones turned out."""
-        last, now = self._last[fits] * anchor.reach, steps * anchor.reach
+    def scale(self, fits: slice | np.ndarray, at: ExpansionPoint, steps: np.ndarray) -> np.ndarray:
+        last, now = self._last[fits] * at.precision, steps * at.precision
         repeated = np.vecdot(last, now) / np.maximum(np.vecdot(last, last), 1e-12)
         length = np.clip(self._length[fits] / np.maximum(1 - repeated, 0.5), 0.1, 1.5)
         self._last[fits], self._length[fits] = steps, length
         self._visits[fits] += 1
         length *= 0.5 ** np.maximum(self._visits[fits] - FULL_STEPS, 0)
-        return np.clip(steps * length[:, None], -anchor.ratios, LARGEST_RATIO - anchor.ratios)
+        return np.clip(steps * length[:, None], -at.ratios, LARGEST_RATIO - at.ratios)
 
 
 class NullFitter:
@@ -114,23 +104,23 @@ class NullFitter:
     def __init__(self, design: Design, *, random: int, reml: bool, tolerance: float) -> None:
         self._design, self._random, self._reml, self._tolerance = design, random, reml, tolerance
 
-    def fit(self, gene: GeneSums) -> Anchor:
+    def fit(self, gene: GeneSums) -> ExpansionPoint:
         ratios = self._step(self._origin, gene.by_term.T, gene.squares)[0]
-        pacer = Pacer(1, self._random)
+        secant = SecantSteps(1, self._random)
         while True:
-            anchor = Anchor(self._design, gene, ratios, reml=self._reml)
-            step = self._step(anchor, anchor.gene.scores, anchor.gene.squares)
-            step = pacer.pace(anchor, step, slice(None))[0]
-            if not anchor.distance(step) > self._tolerance:
-                return anchor
+            point = ExpansionPoint(self._design, gene, ratios, reml=self._reml)
+            step = self._step(point, point.gene.scores, point.gene.squares)
+            step = secant.scale(slice(None), point, step)[0]
+            if not point.distance(step) > self._tolerance:
+                return point
             ratios = ratios + step
 
     @cached_property
-    def _origin(self) -> Anchor:
-        """The anchor at ratios of zero, whose steps are the same function for every gene."""
+    def _origin(self) -> ExpansionPoint:
+        """The point r = 0, whose t and J serve every gene's first step."""
         blank = GeneSums(np.zeros(self._design.gram.shape[:2]), 0.0)
-        return Anchor(self._design, blank, np.zeros(self._random), reml=self._reml)
+        return ExpansionPoint(self._design, blank, np.zeros(self._random), reml=self._reml)
 
-    def _step(self, anchor: Anchor, scores: np.ndarray, squares: float) -> np.ndarray:
+    def _step(self, point: ExpansionPoint, scores: np.ndarray, squares: float) -> np.ndarray:
         donor_squares = np.vecdot(scores, scores)[None, : self._random]
-        return anchor.step(donor_squares * anchor.n_observations / squares - anchor.trace)
+        return point.step(donor_squares * point.n_observations / squares - point.trace)
