@@ -69,8 +69,10 @@ def scan_chromosome(
     windows = dict(zip(rows, map(range, firsts, stops), strict=True))
     for gene_id, window in zip(genes["gene_id"], windows.values(), strict=True):
         refuse_beyond(WINDOW_VARIANTS, len(window), f"The cis window of gene {gene_id}")
-    plans = [(analysis, _own_rows(analysis, rows)) for analysis in analyses]
-    streams = [(a, set(own), _outcomes(chromosome, a, own, windows)) for a, own in plans]
+    streams = []
+    for analysis in analyses:
+        kept = rows if analysis.genes is None else rows[np.isin(rows, analysis.genes)]
+        streams.append((analysis, set(kept), _outcomes(chromosome, analysis, kept, windows)))
     for gene_id, tss, row in progress(genes.itertuples(index=False), "genes", len(genes)):
         window = windows[row]
         for analysis, own, outcomes in streams:
@@ -89,14 +91,14 @@ def _outcomes(
 ) -> Iterator[Effects | str]:
     """Each gene's effects, or why it has none."""
     scan, sums = analysis.scan, _gene_sums(chromosome, analysis, rows)
+    design, walk = scan.design, partial(_test_in_blocks, chromosome, analysis)
     if isinstance(scan, StandardScan) and scan.shares_work:
         for group in _neighbours([windows[row] for row in rows]):
-            genes = list(islice(sums, len(group)))
-            yield from _test_together(chromosome, scan, analysis.donors, genes, group)
+            yield from _test_together(walk, scan, list(islice(sums, len(group))), group)
     else:
-        for row, gene in zip(rows, sums, strict=True):
-            obstacle = _obstacle(scan.design, gene, windows[row])
-            yield obstacle or _test_window(chromosome, analysis, gene, windows[row])
+        size = BLOCK_VALUES // max(design.n_donors, design.n_terms * design.basis.shape[1])
+        for gene, window in zip(sums, (windows[row] for row in rows), strict=True):
+            yield _obstacle(design, gene, window) or walk(partial(scan.test, gene), window, size)
 
 
 def _neighbours(windows: list[range]) -> Iterator[list[range]]:
@@ -114,11 +116,7 @@ def _neighbours(windows: list[range]) -> Iterator[list[range]]:
 
 
 def _test_together(
-    chromosome: Chromosome,
-    scan: StandardScan,
-    donors: np.ndarray | None,
-    genes: list[GeneSums],
-    windows: list[range],
+    walk: Callable[..., Effects], scan: StandardScan, genes: list[GeneSums], windows: list[range]
 ) -> Iterator[Effects | str]:
     """A variant lies in many windows, and is read and adjusted for covariates once for all."""
     obstacles = list(map(partial(_obstacle, scan.design), genes, windows))
@@ -126,20 +124,12 @@ def _test_together(
     if not usable:
         yield from obstacles
         return
-    first, stop = windows[0].start, windows[-1].stop
-    size = max(1, CACHED_VALUES // scan.design.n_donors)
-    blocks = (slice(start, min(start + size, stop)) for start in range(first, stop, size))
-    effects = Effects.joined(
-        scan.test_genes(usable, _columns(chromosome.dosages(block), donors)) for block in blocks
-    )
+    span = range(windows[0].start, windows[-1].stop)
+    effects = walk(partial(scan.test_genes, usable), span, CACHED_VALUES // scan.design.n_donors)
     columns = count()
     for obstacle, window in zip(obstacles, windows, strict=True):
-        own = slice(window.start - first, window.stop - first)
+        own = slice(window.start - span.start, window.stop - span.start)
         yield obstacle or effects.column(next(columns), own)
-
-
-def _own_rows(analysis: Analysis, rows: np.ndarray) -> np.ndarray:
-    return rows if analysis.genes is None else rows[np.isin(rows, analysis.genes)]
 
 
 def _gene_sums(chromosome: Chromosome, analysis: Analysis, rows: np.ndarray) -> Iterator[GeneSums]:
@@ -162,18 +152,16 @@ def _obstacle(design: Design, gene: GeneSums, window: range) -> str:
     return NO_VARIANCE if gene.squares < LEAST_VARIANCE_LEFT * design.n_samples else ""
 
 
-def _test_window(
-    chromosome: Chromosome, analysis: Analysis, gene: GeneSums, window: range
+def _test_in_blocks(
+    chromosome: Chromosome, analysis: Analysis, test: Callable[..., Effects], span: range, size: int
 ) -> Effects:
-    design = analysis.scan.design
-    size = max(1, BLOCK_VALUES // max(design.n_donors, design.n_terms * design.basis.shape[1]))
-    blocks = []
-    for start in window[::size]:
-        dosages = chromosome.dosages(slice(start, min(start + size, window.stop)))
+    blocks, size = [], max(1, size)
+    for start in span[::size]:
+        dosages = chromosome.dosages(slice(start, min(start + size, span.stop)))
         arrays = [_columns(dosages, analysis.donors)]
         if analysis.permuted_donors is not None:
             arrays.append(_columns(dosages, analysis.permuted_donors))
-        blocks.append(analysis.scan.test(gene, *arrays))
+        blocks.append(test(*arrays))
     return Effects.joined(blocks)
 
 
