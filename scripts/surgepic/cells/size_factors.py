@@ -1,7 +1,8 @@
 """Size factors by pooling and deconvolution (Lun, Bach and Marioni 2016), as scran defines them.
 
 Single cells have too many zeros for a median ratio to the average cell, but pools of cells do
-not. Each pool's factor is the sum of its cells' factors, which gives a linear system.
+not. Each pool's factor is the sum of its cells' factors, which gives a linear system. A *ring* is
+scran's circle of cells in order of depth, and a pool is a run of neighbours on it.
 """
 
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from surgepic.cells.moments import cell_totals, divide_cells
 
 POOL_SIZES = range(21, 102, 5)
 LARGEST_RING = 3000
-PRIOR_WEIGHT = 1e-6  # pulls towards library sizes, just enough to make the solution unique
+PRIOR_WEIGHT = 1e-6  # shrinks towards library sizes, just enough to make the solution unique
 LEAST_CORRECTION = 0.1
 POOLS_AT_ONCE = 128
 

@@ -17,10 +17,13 @@ from surgepic.io.genotypes.vcf_fields import by_allele, passes_filter, stated_r2
 from surgepic.values import parse_numbers
 
 FIXED_FIELDS = 9
-FILTER, INFO = 6, 7
+FILTER, INFO, FORMAT = 6, 7, 8
 NO_CALL = -1
 NO_SECOND_ALLELE = -2
 DOSAGE_ROUNDING = 0.01
+# The four bytes of a call such as "0|1<tab>" are read as one little-endian integer. The mask keeps
+# the second and the fourth, which must then be "|" or "/", and a tab.
+SEPARATOR_MASK, PHASED, UNPHASED = np.frombuffer(b"\0\xff\0\xff" + b"\0|\0\t" + b"\0/\0\t", "<u4")
 
 Record = list[bytes]  # the fixed fields, then the text of all people
 Calls = tuple[np.ndarray, np.ndarray]  # the first and second allele numbers, records x people
@@ -35,22 +38,9 @@ def parse_records(
         record = line.split(b"\t", FIXED_FIELDS)
         if len(record) <= FIXED_FIELDS:
             raise _wrong_length(record, path)
-        by_format[record[FIXED_FIELDS - 1]].append(record)
-    for written, records in by_format.items():
-        keys = written.decode(errors="replace").split(":")
-        use_dosages = "DS" in keys and field != "GT"
-        if not use_dosages and (field == "DS" or "GT" not in keys):
-            fix = "Check `genotype_field`."
-            if "GP" in keys and "DS" not in keys:
-                fix = (
-                    "Genotype probabilities (GP) are not read from a VCF. Turn them into dosages "
-                    "with `plink2 --vcf FILE dosage=GP --make-pgen`."
-                )
-            raise InputError(
-                f"{path}: the record at {_place(records[0])} has the fields {':'.join(keys)}, "
-                f"but not {'GT or DS' if field == 'auto' else field}. {fix}"
-            )
-        yield _block(records, keys, use_dosages, file_people, people, path)
+        by_format[record[FORMAT]].append(record)
+    for records in by_format.values():
+        yield _block(records, file_people, people, field, path)
 
 
 def parse_variants(records: list[Record], path: str) -> tuple[pa.Table, np.ndarray, np.ndarray]:
@@ -67,13 +57,21 @@ def parse_variants(records: list[Record], path: str) -> tuple[pa.Table, np.ndarr
 
 
 def _block(
-    records: list[Record],
-    keys: list[str],
-    use_dosages: bool,
-    file_people: int,
-    people: np.ndarray,
-    path: str,
+    records: list[Record], file_people: int, people: np.ndarray, field: str, path: str
 ) -> Block:
+    keys = records[0][FORMAT].decode(errors="replace").split(":")
+    use_dosages = "DS" in keys and field != "GT"
+    if not use_dosages and (field == "DS" or "GT" not in keys):
+        fix = "Check `genotype_field`."
+        if "GP" in keys and "DS" not in keys:
+            fix = (
+                "Genotype probabilities (GP) are not read from a VCF. Turn them into dosages "
+                "with `plink2 --vcf FILE dosage=GP --make-pgen`."
+            )
+        raise InputError(
+            f"{path}: the record at {_place(records[0])} has the fields {':'.join(keys)}, "
+            f"but not {'GT or DS' if field == 'auto' else field}. {fix}"
+        )
     variants, parents, numbers = parse_variants(records, path)
     calls = _plain_calls(records, file_people, people) if keys == ["GT"] else None
     if calls is None:
@@ -100,13 +98,14 @@ def _plain_calls(records: list[Record], file_people: int, people: np.ndarray) ->
         return None
     text = b"\t".join([*(record[-1] for record in records), b""])
     words = np.frombuffer(text, "<u4").reshape(len(records), file_people).take(people, axis=1)
-    marks = words & 0xFF00FF00
-    if not ((marks == 0x09007C00) | (marks == 0x09002F00)).all():  # "|" or "/", then a tab
+    separators = words & SEPARATOR_MASK
+    if not ((separators == PHASED) | (separators == UNPHASED)).all():
         return None
+    # The cast keeps the lowest byte: the call's first, and after the shift its third.
     first, second = (chars.astype(np.int8) - ord("0") for chars in (words, words >> 16))
     for alleles in (first, second):
         dots = alleles == ord(".") - ord("0")
-        if not (dots | (alleles.view(np.uint8) < 10)).all():
+        if not (dots | (alleles.view(np.uint8) < 10)).all():  # unsigned, so 0 to 9 only
             return None
         alleles[dots] = NO_CALL
     return first, second
