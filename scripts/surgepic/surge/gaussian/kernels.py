@@ -2,29 +2,26 @@
 
 With so few contexts, BLAS spends nearly half of a product on repacking the block. These read it
 where it lies, in the precision that it is stored in, and sum in double. Each keeps four contexts
-by three vectors of sums, which fill the registers.
+by three vectors of sums, which fill the registers. Numba vectorises only a loop's own index, so
+the vectors are intrinsics, which check no index. They stay in this file, as numba's cache would
+miss edits to another.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
 
 from surgepic.compiled import compiled
-from surgepic.surge.gaussian.lanes import (
-    WIDTH,
-    add_product,
-    load,
-    prefetch,
-    repeat,
-    store,
-    total,
-    zeros,
-)
 
 TILE = 504  # pairs at a time, so that their weights stay in cache
 RUN = 48  # rows at a time, as the processor follows only so many
-SPAN = 3 * WIDTH
+WIDTH = 4
+SPAN = 3 * WIDTH  # pairs in three vectors
+_DOUBLES, _INT = ir.VectorType(ir.DoubleType(), WIDTH), ir.IntType(32)
 
 
 @compiled(nogil=True)
@@ -154,3 +151,105 @@ def _add_products(sums: Any, values: Any, factor: Any) -> Any:
         add_product(sums[1], values[1], factor),
         add_product(sums[2], values[2], factor),
     )
+
+
+class _Vector(types.Type):
+    """`WIDTH` doubles in one SIMD register. LLVM maps it to whatever the processor has."""
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _DOUBLES)
+
+
+_VECTOR = _Vector("vector")
+
+
+@intrinsic
+def zeros(_: Any) -> Any:
+    return _VECTOR(), lambda *_: _DOUBLES(None)
+
+
+@intrinsic
+def repeat(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column]` in every element."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, matrix, arguments, ir.DoubleType()))
+        first = builder.insert_element(_DOUBLES(ir.Undefined), value, _INT(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)(None))
+
+    if matrix.dtype == types.float64:
+        return _VECTOR(matrix, types.intp, types.intp), emit
+    return None
+
+
+@intrinsic
+def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """`matrix[row, column : column + WIDTH]`, from single or double precision."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        stored = ir.VectorType(context.get_value_type(matrix.dtype), WIDTH)
+        address = _address(context, builder, matrix, arguments, stored)
+        return builder.fpext(builder.load(address, align=1), _DOUBLES)
+
+    if matrix.layout == "C" and matrix.dtype in (types.float32, types.float64):
+        return _VECTOR(matrix, types.intp, types.intp), emit
+    return None
+
+
+@intrinsic
+def store(_: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
+    """`matrix[row, column : column + WIDTH] = vector`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, matrix, arguments, _DOUBLES)
+        builder.store(arguments[3], address, align=1)
+
+    if matrix.layout == "C" and matrix.dtype == types.float64:
+        return types.void(matrix, types.intp, types.intp, _VECTOR), emit
+    return None
+
+
+@intrinsic
+def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Ask for `matrix[row, column]` to be cached. A place outside the matrix does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, matrix, arguments, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, second_level, as_data = _INT(0), _INT(2), _INT(1)
+        builder.call(function, [address, to_read, second_level, as_data])
+
+    return types.void(matrix, types.intp, types.intp), emit
+
+
+@intrinsic
+def add_product(_: Any, sums: Any, first: Any, second: Any) -> Any:
+    """`sums + first * second`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        product = builder.fmul(*arguments[1:], flags=["contract"])
+        return builder.fadd(arguments[0], product, flags=["contract"])
+
+    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), emit
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """The sum of the elements."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        a, b, c, d = (builder.extract_element(arguments[0], _INT(at)) for at in range(WIDTH))
+        return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
+
+    return types.float64(_VECTOR), emit
+
+
+def _address(context: Any, builder: Any, matrix: Any, arguments: Any, pointee: Any) -> Any:
+    """Of the matrix that is the first argument, at the next two."""
+    array = context.make_array(matrix)(context, builder, arguments[0])
+    item = cgutils.get_item_pointer(context, builder, matrix, array, arguments[1:3])
+    return builder.bitcast(item, pointee.as_pointer())
