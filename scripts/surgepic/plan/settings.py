@@ -51,7 +51,7 @@ def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settin
     inherited = {key: top[key] for key in ("method", "build") if key in keys}
     dataset: dict[str, Any] = dict.fromkeys(keys) | inherited
     if "method" in keys:
-        dataset |= asdict(METHODS[(inherited | given)["method"]])
+        dataset |= asdict(METHODS[given.get("method", top["method"])])
     dataset |= given
     if "chromosomes" in keys:
         names = (re.sub("^chr", "", name, flags=re.I) for name in dataset["chromosomes"])
