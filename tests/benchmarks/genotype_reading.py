@@ -10,6 +10,7 @@ import pandas as pd
 from surgepic.stages.genotypes import store_chromosome
 from tests.support.genotype_files import write_genotypes
 from tests.support.needs import program
+from tests.support.stages import default_settings, named
 from tests.support.timing import Figure, seconds
 
 PEOPLE = [f"person{i}" for i in range(500)]
@@ -39,10 +40,9 @@ def run(quick=False):
 
 def _figure(path, peer_input, count):
     folder = path.parent
-    outputs = {"variants_path": folder / "x.parquet", "dosages_path": folder / "x.npy"}
-    ours = seconds(
-        lambda: store_chromosome(path, "1", sorted(PEOPLE), min_call_rate=0.9, min_maf=0, **outputs)
-    )
+    outputs = named(folder, "variants dosages ledger")
+    settings = default_settings() | {"chromosomes": ["1"], "min_call_rate": 0.9, "min_maf": 0}
+    ours = seconds(lambda: store_chromosome([path], sorted(PEOPLE), outputs, settings, "1"))
     peer = seconds(
         lambda: _plink(folder, *peer_input, "--geno", "0.1", "--mac", "1", "--make-pgen")
     )

@@ -13,17 +13,13 @@ import pyarrow.parquet as pq
 from pyarrow import csv
 from scipy import special
 
-from surgepic.gwas.alignment import Panel
-from surgepic.gwas.harmonise import harmonise
-from surgepic.io.gwas.read import read_gwas
-from surgepic.ledger import Ledger
 from surgepic.runtime import peak_mb
+from surgepic.stages.traits import harmonise_trait
 from surgepic.work.variants import (
     ALIGNED_COLUMNS,
-    SUMSTATS_COLUMNS,
-    read_panel_variants,
-    write_variants,
 )
+from tests.support.dosages import write_dosages
+from tests.support.stages import named
 from tests.support.timing import Figure
 
 CHROMOSOMES = [str(number) for number in range(1, 23)]
@@ -59,6 +55,7 @@ def simulate_chromosome(rng, chrom, rows):
 
 def write_inputs(folder, rows):
     rng = np.random.default_rng(1)
+    write_dosages(np.zeros((1, PEOPLE)), folder / "dosages")  # only its people are counted
     with (folder / "gwas.tsv").open("wb") as file:
         for chrom in CHROMOSOMES:
             table = simulate_chromosome(rng, chrom, rows // len(CHROMOSOMES))
@@ -77,12 +74,11 @@ def read_with_pyarrow(folder):
 
 
 def harmonise_as_the_job_does(folder):
-    variants = read_panel_variants([folder / f"{chrom}.parquet" for chrom in CHROMOSOMES])
-    panel = Panel("panel", variants, PEOPLE, CHROMOSOMES, "GRCh37")
-    sumstats, aligned = harmonise(read_gwas(folder / "gwas.tsv"), panel, n=None, ledger=Ledger())
-    write_variants(sumstats, SUMSTATS_COLUMNS, folder / "sumstats.parquet")
-    write_variants(aligned, ALIGNED_COLUMNS, folder / "aligned.parquet")
-    return len(aligned)
+    files = {"sumstats": folder / "gwas.tsv", "dosages": [folder / "dosages"]}
+    files["variants"] = [folder / f"{chrom}.parquet" for chrom in CHROMOSOMES]
+    settings = {"panel": "p", "build": "GRCh37", "columns": {}, "n": None, "min_imputation_r2": 0.3}
+    harmonise_trait(files, named(folder, "sumstats aligned ledger"), settings, CHROMOSOMES)
+    return pq.read_metadata(folder / "aligned").num_rows
 
 
 def measure(work, *arguments):

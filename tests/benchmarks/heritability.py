@@ -12,11 +12,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from surgepic.io.results import write_arrays
-from surgepic.ldsc.baseline import maf_annotations, panel_baseline
-from surgepic.ldsc.enrichment import score_annotations
-from surgepic.links.heritability import effect_annotations, heritability_table
-from surgepic.work.ldsc import read_baseline, read_panel_chromosome, read_trait_variants
-from surgepic.work.pairs import pair_batches
+from surgepic.ldsc.baseline import panel_baseline
+from surgepic.links.heritability import heritability_table
+from surgepic.stages.links import score_eqtl_effects
+from surgepic.work.contexts import Contexts, write_contexts
+from surgepic.work.ldsc import read_baseline, read_trait_variants
 from tests.support import links_ld as ld
 from tests.support.dosages import write_dosages
 from tests.support.epic_panels import panel_prefix, read_panel
@@ -44,7 +44,10 @@ def write_study(folder):
     variants.to_parquet(folder / "variants.parquet")
     write_dosages(calls.astype(float), folder / "dosages.npy")
     ids = variants["variant_id"].to_numpy()
-    pairs.assign(variant_id=ids[pairs["variant_row"]]).to_parquet(folder / "pairs.parquet")
+    named = pairs.assign(variant_id=ids[pairs["variant_row"]])
+    named.to_parquet(folder / "surge.parquet")
+    named.head(0).drop(columns="context").to_parquet(folder / "standard.parquet")
+    write_contexts(Contexts(CONTEXTS, *np.zeros((4, 0))), folder / "contexts.npz")
     aligned = variants.reset_index(names="panel_row").assign(z=z, n=ld.GWAS_SIZE)
     aligned.to_parquet(folder / "aligned.parquet")
     write_arrays(folder / "baseline.npz", **vars(baseline))
@@ -52,15 +55,13 @@ def write_study(folder):
 
 
 def our_curve(folder):
-    variants, read_rows = read_panel_chromosome(folder / "variants.parquet", folder / "dosages.npy")
-    baseline = read_baseline(folder / "baseline.npz")
-    columns = ["beta_main", "se_main", "beta", "se"]
-    pairs = pair_batches(folder / "pairs.parquet", variants["variant_id"], columns)
-    annotations = effect_annotations([], pairs, CONTEXTS, len(variants))
-    bins = maf_annotations(variants)
-    scored = score_annotations(
-        variants, read_rows, annotations, bins, baseline.panel_row, window=ld.WINDOW
-    )
+    files = {"baseline": folder / "baseline.npz", "contexts": folder / "contexts.npz"}
+    files |= {key: [folder / "variants.parquet"] for key in ("variants", "cohort_variants")}
+    files |= {key: [folder / f"{key}.parquet"] for key in ("standard", "surge")}
+    files["dosages"] = [folder / "dosages.npy"]
+    settings = {"baseline_ld": None, "ld_window": ld.WINDOW}
+    scored = score_eqtl_effects(files, settings, ["22"], ["22"])
+    baseline = read_baseline(files["baseline"])
     trait = read_trait_variants(folder / "aligned.parquet", baseline)
     return heritability_table(baseline, trait, scored, CONTEXTS, POSITIONS)
 

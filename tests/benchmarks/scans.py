@@ -3,23 +3,17 @@
 import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pyarrow
 import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
-from surgepic.eqtl.analyses import Study
-from surgepic.eqtl.cis import Analysis
-from surgepic.eqtl.scans import StandardScan
-from surgepic.stages.scans import run_scan
 from tests.support import geuvadis
-from tests.support.dosages import write_dosages
 from tests.support.eqtl import simulate_columns, simulate_donors, simulate_gene, simulate_window
 from tests.support.jobs import job_table
 from tests.support.lme4 import fit_lme4
+from tests.support.stages import StagedCohort
 from tests.support.timing import Figure, seconds
 from tests.support.workflow import run_workflow
 
@@ -29,57 +23,21 @@ CIS_WINDOW = 1_000_000
 PLANTED = [{}, {"main": 0.3}, {}, {}, {"main": 0.3, "interaction": 0.1}, {}]
 
 
-def write_cohort(folder, rng, donors, contexts, n_genes):
-    """A chromosome whose genes have `VARIANTS` variants each."""
-    dosages = simulate_window(rng, n_genes * VARIANTS, donors.max() + 1)
-    expression = [
-        simulate_gene(rng, donors, contexts, dosages[gene * VARIANTS], slope_sd=0.05, **planted)
-        for gene, planted in zip(range(n_genes), PLANTED * n_genes, strict=False)
-    ]
-    rows, genes = np.arange(len(dosages)), np.arange(n_genes)
-    files = SimpleNamespace(
-        genes=folder / "genes.parquet",
-        variants=folder / "variants.parquet",
-        expression=folder / "expression.npy",
-        dosages=folder / "dosages.npy",
-    )
-    pd.DataFrame({"gene_id": genes.astype(str), "chrom": "1", "row": genes, "status": ""}).assign(
-        tss=genes * 3 * CIS_WINDOW
-    ).to_parquet(files.genes)
-    pd.DataFrame({"variant_id": np.char.add("rs", rows.astype(str)), "chrom": "1"}).assign(
-        pos=rows // VARIANTS * 3 * CIS_WINDOW + rows % VARIANTS,
-        effect_allele="A",
-        other_allele="G",
-        effect_allele_frequency=dosages.mean(axis=1) / 2,
-    ).to_parquet(files.variants)
-    np.save(files.expression, expression)
-    write_dosages(dosages, files.dosages)
-    return files
-
-
 def simulated(folder, donors, n_contexts, n_genes):
     """A function that gives the CPU seconds a pair of one kind of scan."""
     rng = np.random.default_rng(1)
-    covariates, contexts = (
-        simulate_columns(rng, donors, 33),
-        simulate_columns(rng, donors, n_contexts),
-    )
-    files = write_cohort(folder, rng, donors, contexts, n_genes)
-    outputs = SimpleNamespace(**{name: folder / name for name in ("leads", "pairs", "p_counts")})
+    covariates, contexts = (simulate_columns(rng, donors, count) for count in (33, n_contexts))
+    dosages = simulate_window(rng, n_genes * VARIANTS, donors.max() + 1)
+    dosages = dosages.reshape(n_genes, VARIANTS, -1)
+    expression = [
+        simulate_gene(rng, donors, contexts, window[0], slope_sd=0.05, **planted)
+        for window, planted in zip(dosages, PLANTED * n_genes, strict=False)
+    ]
+    cohort = StagedCohort(folder, expression, dosages, donors, covariates)
+    cohort.use_contexts(contexts)
 
     def ours(slopes=None):
-        def scan():
-            if slopes is None:
-                standard = StandardScan(donors, covariates, donor_effects=True, donor_df=True)
-                analyses, tags = [Analysis(standard)], {}
-            else:
-                order = np.arange(donors.max() + 1)
-                study = Study(donors, covariates, order, donor_effects=True, donor_slopes=slopes)
-                names = [f"context_{k + 1}" for k in range(n_contexts)]
-                analyses = study.joint(names, contexts[None], np.zeros(n_genes))
-                tags = {"kind": "surge", "run": "real"}
-            run_scan(files, outputs, analyses, chrom="1", cis_window=CIS_WINDOW, **tags)
-
+        scan = cohort.scan_eqtls if slopes is None else lambda: cohort.scan(donor_slopes=slopes)
         return seconds(scan, clock=time.process_time) / (n_genes * VARIANTS)
 
     return ours

@@ -6,20 +6,19 @@ and are tested at their eQTL, at variants in LD with it, and at unlinked variant
 
 from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
 from surgepic.seeds import generator
 from tests.support.interaction_studies import (
     CONTEXTS,
     Scenario,
-    learn_contexts,
     ratio_over_studies,
-    scan_study,
     simulate_study,
+    stage_study,
 )
 from tests.support.rates import Estimate, Rate, share
 
-METHODS = {"calibrated": True, "published": False}  # and whether each has donor slopes
+METHODS = ("calibrated", "published")
 GENES, VARIANTS, STUDIES = 140, 70, 4
 PLANTED_SD = 0.3
 
@@ -52,23 +51,23 @@ SCENARIOS = [
 QUIET = Scenario("A quieter cell type of 5%", rare_share=0.05, noise_slope=-0.1)
 
 
-def null_log10_p(scenario, number, *, genes=GENES, variants=VARIANTS):
-    """One study's null tests by each method: genes x variants x contexts."""
+def null_pairs(scenario, number, *, genes=GENES, variants=VARIANTS):
+    """One study's null tests by each method, as the scan writes them."""
     rng = generator(1, "interaction nulls", scenario.name, number)
     interactions = rng.normal(0, PLANTED_SD, (genes, CONTEXTS))
     interactions[genes // 2 :] = 0
     study = simulate_study(rng, scenario, interactions, variants)
-    nulls = np.arange(genes // 2, genes)
-    return {
-        method: scan_study(study, learn_contexts(rng, study, method), nulls, donor_slopes=slopes)
-        for method, slopes in METHODS.items()
-    }
+    found = {}
+    for method in METHODS:
+        with stage_study(rng, study, method) as cohort:
+            cohort.learn()
+            found[method] = pd.read_parquet(cohort.scan(genes=slice(genes // 2, None))["pairs"])
+    return found
 
 
 def rate(studies, level):
     """The share of p below a level. Its interval is never narrower than for independent tests."""
-    hits = [np.count_nonzero(log10_p < np.log10(level)) for log10_p in studies]
-    tests = [np.isfinite(log10_p).sum() for log10_p in studies]
+    hits, tests = [(pairs["p"] < level).sum() for pairs in studies], list(map(len, studies))
     between, within = ratio_over_studies(hits, tests), share(sum(hits), sum(tests))
     return Estimate(within.value, min(between.low, within.low), max(between.high, within.high))
 
@@ -84,10 +83,10 @@ def rows(name, studies, tail_bound):
 def run(quick=False):
     table, at_eqtl = [], []
     for scenario in SCENARIOS[3:5] if quick else [*SCENARIOS, QUIET]:
-        studies = [null_log10_p(scenario, number) for number in range(2 if quick else STUDIES)]
+        studies = [null_pairs(scenario, number) for number in range(2 if quick else STUDIES)]
         if scenario is QUIET:
             table += rows(scenario.name, studies, None)
         else:
             table += rows(scenario.name, studies, 0.003 if scenario.per_donor <= 2 else 0.002)
-            at_eqtl += [{method: one[method][:, 0] for method in METHODS} for one in studies]
+            at_eqtl += [{m: one[m].query("variant_id == '0'") for m in METHODS} for one in studies]
     return [*table, *rows("Only the variants that trained SURGE, in all scenarios", at_eqtl, 0.002)]

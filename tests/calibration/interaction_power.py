@@ -6,18 +6,17 @@ it is false if the gene has no planted interaction.
 
 import numpy as np
 
-from surgepic.eqtl.efdr import empirical_fdr
 from surgepic.plan.methods import METHODS
 from surgepic.seeds import generator
 from tests.support.interaction_studies import (
     CONTEXTS,
     Scenario,
-    learn_contexts,
     ratio_over_studies,
-    scan_study,
     simulate_study,
+    stage_study,
 )
 from tests.support.rates import Rate
+from tests.support.stages import PERMUTED
 
 GENES, VARIANTS, STUDIES = 300, 4, 4
 PLANTED_SD = 0.15
@@ -27,20 +26,11 @@ SLOPES = Scenario("100 donors of 20 samples, slope SD 0.1", per_donor=20, slope_
 SINGLE = Scenario("800 donors of 1 sample", donors=800, per_donor=1)
 
 
-def discoveries(study, contexts, donor_order, *, donor_slopes, pseudocount):
-    """The numbers of true and false discoveries."""
-    genes = np.arange(len(study.expression))
-
-    def gene_level(sets, order):
-        log10_p = scan_study(study, sets, genes, donor_slopes=donor_slopes, donor_order=order)
-        tests = np.isfinite(log10_p).sum(axis=1).clip(min=1)
-        return np.minimum(np.fmin.reduce(log10_p, axis=1) + np.log10(tests), 0).T
-
-    calls = np.zeros(len(genes))
-    for real, null in zip(*map(gene_level, contexts, (None, donor_order)), strict=True):
-        calls += empirical_fdr(real, null, permutations=1, pseudocount=pseudocount) <= EFDR
-    planted = study.interactions.any(axis=1)
-    return calls[planted].sum(), calls[~planted].sum()
+def discoveries(study, genes):
+    """The numbers of true and false discoveries in a table of interaction genes."""
+    called = genes.loc[genes["efdr"] <= EFDR, "gene_id"].to_numpy(int)
+    planted = study.interactions[called].any(axis=1)
+    return planted.sum(), (~planted).sum()
 
 
 def one_study(scenario, number, *, genes=GENES, planted_sd=PLANTED_SD):
@@ -49,17 +39,15 @@ def one_study(scenario, number, *, genes=GENES, planted_sd=PLANTED_SD):
     interactions = rng.normal(0, planted_sd, (genes, CONTEXTS))
     interactions[genes // 3 :] = 0
     study = simulate_study(rng, scenario, interactions, VARIANTS)
-    order = rng.permutation(scenario.donors)
     found = {}
     for name, method in METHODS.items():
-        contexts = learn_contexts(rng, study, name, order)
-        tests = {name: method.donor_slopes}
-        if method.donor_slopes and not scenario.slope_sd:
-            tests["without slopes"] = False
-        for label, slopes in tests.items():
-            found[label] = discoveries(
-                study, contexts, order, donor_slopes=slopes, pseudocount=method.efdr_pseudocount
-            )
+        with stage_study(rng, study, name) as cohort:
+            cohort.learn()
+            cohort.learn(PERMUTED)
+            found[name] = discoveries(study, cohort.interaction_genes())
+            if method.donor_slopes and not scenario.slope_sd:
+                plain = cohort.interaction_genes(donor_slopes=False)
+                found["without slopes"] = discoveries(study, plain)
     return found
 
 

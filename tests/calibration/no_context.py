@@ -5,13 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surgepic.plan.methods import METHODS
 from surgepic.seeds import generator
-from surgepic.surge.data import prepare
-from surgepic.surge.fit import fit_contexts
-from surgepic.surge.folds import Folds
-from surgepic.surge.selection import select_contexts
 from tests.support.rates import Rate, share
+from tests.support.stages import staged
 
 PAIRS = 150
 RUNS = 20
@@ -54,11 +50,10 @@ def simulate(rng, scenario):
 
 def reported(name, method, replicate):
     """The number of contexts that one run reports."""
-    rng, switches = generator(replicate, "no context", name), METHODS[method]
-    data = prepare(*simulate(rng, SCENARIOS[name]), ratio_scaling=switches.ratio_scaling)
-    folds = Folds.from_labels(np.arange(PAIRS) % 5) if switches.held_out else None
-    fit = fit_contexts(data, rng, max_contexts=5)
-    return len(select_contexts(data, [fit], folds, rng).fit.names)
+    values, dosages, donors = simulate(generator(replicate, "no context", name), SCENARIOS[name])
+    arrays = values.T, dosages.T[:, None], donors, np.empty((len(donors), 0))
+    with staged(*arrays, seed=replicate, method=method, max_contexts=5) as cohort:
+        return len(cohort.learn().names)
 
 
 def run(quick=False):

@@ -1,10 +1,10 @@
-from tests.calibration.interaction_nulls import null_log10_p, rate
+from tests.calibration.interaction_nulls import null_pairs, rate
 from tests.support.interaction_studies import Scenario
 
 
 def test_donor_slopes_inflate_the_published_test_but_not_the_default():
     scenario = Scenario("slopes", per_donor=10, slope_sd=0.3)
-    studies = [null_log10_p(scenario, number, genes=100) for number in range(2)]
+    studies = [null_pairs(scenario, number, genes=100) for number in range(2)]
     calibrated, published = ([one[m] for one in studies] for m in ("calibrated", "published"))
     assert 0.04 <= rate(calibrated, 0.05).value <= 0.06
     assert rate(calibrated, 0.001).value <= 0.002

@@ -2,7 +2,6 @@
 
 import gzip
 import tempfile
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,15 +10,11 @@ import pandas as pd
 from anndata import AnnData
 from scipy import io, sparse
 
-from surgepic.cells.finish import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
-from surgepic.cells.normalise import normalise
-from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells
 from surgepic.io.counts.open import open_counts
-from surgepic.io.results import write_parquet
-from surgepic.ledger import Ledger
-from surgepic.plan.settings import resolve
-from surgepic.stages.cells import store_cells
-from surgepic.work.cell_store import CellStore
+from surgepic.io.results import read_tsv, write_tsv
+from surgepic.stages.cells import cluster_block, gather_pseudocells, normalise_cells
+from surgepic.work.cells import read_normalisation
+from tests.support.stages import default_settings, named
 
 
 def small_cells(seed=0, donors=6, cells_per_donor=60, genes=150):
@@ -102,70 +97,31 @@ def whole_matrix(counts, size=1000):
     return matrix
 
 
-@cache
-def _default_settings():
-    cohort = {"expression": "c.h5ad", "genotypes": "-", "genes": "-", "donor": "donor"}
-    return resolve({"cohorts": {"c": cohort}})["cohorts"]["c"]
-
-
 def run_pseudocells(paths, scratch, **given):
-    """What the three rules compute, with every donor genotyped and every gene annotated."""
-    settings = _default_settings() | given
+    """What the three rules write, with every donor genotyped and every gene annotated."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    settings = default_settings() | {"expression": paths, "genes": folder / "genes.tsv"} | given
+    donor = settings["donor"]
+    counts = open_counts(paths, layer=settings["layer"], samples=settings["samples"], text=[donor])
+    genes = pd.concat([counts.genes, counts.unused_genes])[["gene_id", "symbol"]]
+    write_tsv(genes.assign(chrom="1", start=1, end=2, strand="+"), settings["genes"])
 
-    def chosen(names):
-        return {name: settings[name] for name in names.split()}
+    files = named(folder / "cells", "store cells annotations genes normalisation left_out ledger")
+    normalise_cells(files, settings, list(counts.labels(donor, "donor").cat.categories))
+    files["blocks"] = [folder / f"block_{n}" for n in range(settings["donor_blocks"])]
+    for block, path in enumerate(files["blocks"], start=1):
+        cluster_block(files, path, settings, block=block, seed=1)
+    out = named(folder, "expression samples genes expression_pcs samples_tsv left_out cells ledger")
+    gather_pseudocells(files, out, settings)
 
-    ledger, folder = Ledger(), Path(tempfile.mkdtemp(dir=scratch))
-    columns = chosen("donor batch pseudocell cell_type")
-    counts = open_counts(paths, **chosen("layer samples"), text=columns.values())
-    places = {"chrom": "1", "start": 1, "end": 2, "strand": "+", "tss": 1}
-    annotation = pd.concat([counts.genes, counts.unused_genes]).assign(**places)
-    genes = place_counted_genes(counts.genes, counts.unused_genes, annotation, ["1"], ledger, "")
-    stored = store_cells(
-        counts,
-        columns,
-        **chosen("keep min_cells_per_donor covariates"),
-        genotyped=list(counts.labels(settings["donor"], "donor").cat.categories),
-        donor_folder=folder / "donors",
-        ring_folder=folder / "rings",
-        ledger=ledger,
-    )
-    cells = stored.cells
-    normalisation = normalise(
-        stored.rings,
-        cells["total"].to_numpy(),
-        cells["batch"].to_numpy(),
-        **chosen("min_cell_fraction variable_genes scale_cap"),
-        where=counts.where,
-    )
-    genes = mark_filtered_genes(genes, normalisation, ledger)
-
-    store, blocks = CellStore(folder / "donors", len(counts.genes)), settings["donor_blocks"]
-    parts = [
-        make_pseudocells(
-            store.grouped(donors_of_block(cells, block + 1, blocks), cells["input_row"].to_numpy()),
-            cells,
-            normalisation,
-            seed=1,
-            **chosen("resolution neighbours clustering_pcs"),
-        )
-        for block in range(blocks)
-    ]
-    write_parquet(stored.annotations, folder / "annotations.parquet")
-    cohort, kept = cohort_from_pseudocells(
-        join(parts, n_genes=genes["in_pseudocells"].sum()),
-        cells.assign(size_factor=normalisation.size_factors),
-        pd.read_parquet(folder / "annotations.parquet"),
-        genes,
-        **chosen("scale_cap outlier_z expression_pcs max_contexts"),
-        ledger=ledger,
-    )
+    tables = {name: pd.read_parquet(out[name]) for name in ("samples", "genes", "expression_pcs")}
+    ledger = pd.concat(map(pd.read_parquet, (files["ledger"], out["ledger"])))
     return SimpleNamespace(
-        cohort=cohort,
-        cells=kept,
-        normalisation=normalisation,
-        left_out=stored.left_out,
-        removed=ledger.table().groupby(["unit", "reason"])["removed"].sum(),
+        cohort=SimpleNamespace(expression=np.load(out["expression"]), **tables),
+        cells=read_tsv(out["cells"]),
+        normalisation=read_normalisation(files["normalisation"]),
+        left_out=read_tsv(out["left_out"]),
+        removed=ledger.groupby(["unit", "reason"])["removed"].sum(),
     )
 
 

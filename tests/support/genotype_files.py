@@ -13,6 +13,7 @@ from bgen import BgenWriter
 from surgepic.stages.genotypes import store_chromosome
 from surgepic.work.dosages import open_dosages
 from tests.support.needs import program
+from tests.support.stages import default_settings, named
 
 FORMATS = ["vcf", "vcf.gz", "indexed.vcf.gz", "bcf", "indexed.bcf", "bed", "pgen", "bgen"]
 CALLS = {0: "0/0", 1: "0|1", 2: "1/1", -9: "./."}
@@ -115,14 +116,13 @@ def compress_pvar(pgen):
     plain.unlink()
 
 
-def stored(path, chrom, people, folder, **settings):
+def stored(path, chrom, people, folder, *, more_paths=(), **given):
     """The variant table, the dosages and the ledger that the workflow would make of a file."""
-    table, store = folder / "variants.parquet", folder / "dosages.npy"
-    settings = {"min_call_rate": 0, "min_maf": 0} | settings
-    ledger = store_chromosome(
-        path, chrom, people, variants_path=table, dosages_path=store, **settings
-    )
-    return pd.read_parquet(table), open_dosages(store).rows(slice(None)), ledger.table()
+    outputs = named(folder, "variants dosages ledger")
+    settings = default_settings() | {"min_call_rate": 0, "min_maf": 0, "chromosomes": [chrom]}
+    store_chromosome([path, *more_paths], people, outputs, settings | given, chrom)
+    variants, ledger = (pd.read_parquet(outputs[name]) for name in ("variants", "ledger"))
+    return variants, open_dosages(outputs["dosages"]).rows(slice(None)), ledger
 
 
 def removed(ledger):

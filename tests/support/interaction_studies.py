@@ -5,19 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from surgepic.eqtl.analyses import shape_like
-from surgepic.eqtl.scans import InteractionScan
-from surgepic.plan.methods import METHODS
-from surgepic.pvalues import log10_p_of_t
-from surgepic.surge.data import prepare
-from surgepic.surge.fit import fit_contexts, refit
-from surgepic.surge.folds import Folds
-from surgepic.surge.held_out import held_out_contexts
-from surgepic.surge.selection import select_contexts
 from tests.support.eqtl import simulate_columns, simulate_donors, standardise
 from tests.support.rates import Estimate
+from tests.support.stages import staged
 
-FOLDS = 5
 CONTEXTS = 2
 COVARIATES = 10
 
@@ -94,42 +85,10 @@ def _simulate_dosages(rng, scenario, genes, n_variants):
     return dosages
 
 
-def learn_contexts(rng, study, method, donor_order=None):
-    """As the workflow does: the real run's sets x samples x K, then the permuted run's if asked."""
-    switches = METHODS[method]
-    arrays = (study.expression.T.copy(), study.dosages[:, 0].T, study.donors, study.covariates)
-    data = prepare(*arrays, ratio_scaling=switches.ratio_scaling)
-    fold = np.arange(len(study.expression)) % FOLDS
-    fit = fit_contexts(data, rng, max_contexts=CONTEXTS + 1)
-    chosen = select_contexts(
-        data, [fit], Folds.from_labels(fold) if switches.held_out else None, rng
-    )
-    if donor_order is None:
-        return chosen.sets
-    data = prepare(*arrays, ratio_scaling=switches.ratio_scaling, donor_order=donor_order)
-    null = refit(data, chosen.fit, rng)
-    if not switches.held_out:
-        return chosen.sets, null.contexts[None]
-    sets = held_out_contexts(data, null, Folds.from_labels(fold).left_out, rng)
-    return chosen.sets, shape_like(sets, chosen.sets)
-
-
-def scan_study(study, context_sets, genes, *, donor_slopes, donor_order=None):
-    """log10 p of the chosen genes, each against its fold's set: genes x variants x K."""
-    log10_p = np.full((len(genes), study.dosages.shape[1], context_sets.shape[2]), np.nan)
-    for index, contexts in enumerate(context_sets if log10_p.size else []):
-        scan = InteractionScan(
-            study.donors, study.covariates, contexts, donor_effects=True, donor_slopes=donor_slopes
-        )
-        own = np.flatnonzero(genes % len(context_sets) == index)
-        sums = scan.design.gene_sums(study.expression[genes[own]])
-        for place, gene in zip(own, sums, strict=True):
-            dosages = study.dosages[genes[place]]
-            effects = scan.test(
-                gene, dosages, None if donor_order is None else dosages[:, donor_order]
-            )
-            log10_p[place] = log10_p_of_t(effects.statistic[:, 1:], effects.df[:, 1:])
-    return log10_p
+def stage_study(rng, study, method):
+    """A context manager of the study's work files, which the workflow's stages run on."""
+    arrays = study.expression, study.dosages, study.donors, study.covariates
+    return staged(*arrays, seed=int(rng.integers(2**31)), method=method, max_contexts=CONTEXTS + 1)
 
 
 def ratio_over_studies(numerators, denominators):

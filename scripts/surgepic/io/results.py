@@ -74,13 +74,13 @@ def write_parquet(table: pd.DataFrame, path: FilePath) -> None:
 
 
 def write_array(array: np.ndarray, path: FilePath) -> None:
-    with atomic(path) as partial:
-        np.save(partial, array)
+    with atomic(path) as partial, partial.open("wb") as file:
+        np.save(file, np.ascontiguousarray(array))  # some readers seek to a row's bytes
 
 
 def write_arrays(path: FilePath, **arrays: Any) -> None:
-    with atomic(path) as partial:
-        np.savez(partial, **arrays)
+    with atomic(path) as partial, partial.open("wb") as file:
+        np.savez(file, **arrays)
 
 
 def write_text(text: str, path: FilePath) -> None:

@@ -13,7 +13,7 @@ from surgepic.work.dosages import open_dosages
 
 
 def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Files) -> None:
-    write_array(np.ascontiguousarray(cohort.expression), output["expression"])
+    write_array(cohort.expression, output["expression"])
     write_parquet(cohort.samples, output["samples"])
     write_parquet(cohort.genes, output["genes"])
     write_parquet(cohort.expression_pcs, output["expression_pcs"])

@@ -19,13 +19,6 @@ class Contexts:
     gene_set: np.ndarray  # for each row of the expression matrix, the set it is tested against
     donor_order: np.ndarray  # in the interaction term, donor d has donor_order[d]'s genotype
 
-    @classmethod
-    def shared(
-        cls, names: list[str], contexts: np.ndarray, genes: int, donor_order: np.ndarray
-    ) -> "Contexts":
-        """The same contexts for every gene."""
-        return cls(names, contexts, contexts[None], np.zeros(genes, dtype=int), donor_order)
-
 
 def draw_donor_order(seed: int, run: str, donors: int) -> np.ndarray:
     """The identity for the run `real`, and one seeded permutation for any other."""

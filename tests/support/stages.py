@@ -1,0 +1,119 @@
+"""A study held in arrays, taken through the workflow's own stage functions."""
+
+import tempfile
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from surgepic.io.results import write_array
+from surgepic.plan.settings import resolve
+from surgepic.stages.contexts import choose_contexts, fit_start
+from surgepic.stages.scans import calibrate_interactions, scan_eqtls, scan_interactions
+from surgepic.work.contexts import Contexts, read_contexts, write_contexts
+from surgepic.work.training import write_training
+from tests.support.dosages import write_dosages
+
+PERMUTED = "permutation_1"
+GENE_SPACING = 3_000_000  # no cis window or fold reaches a neighbour
+
+
+@cache
+def default_settings(method="calibrated"):
+    cohort = {"expression": "c.h5ad", "genotypes": "-", "genes": "-", "donor": "donor"}
+    return resolve({"method": method, "cohorts": {"c": cohort}})["cohorts"]["c"]
+
+
+def named(folder, names):
+    return {name: Path(folder, name) for name in names.split()}
+
+
+@contextmanager
+def staged(*arrays, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        yield StagedCohort(Path(folder), *arrays, **options)
+
+
+class StagedCohort:
+    """The work files of one chromosome. Gene g is named "g", and lies in fold g % 5.
+
+    `expression` is genes x samples, and `dosages` genes x variants x donors. Each gene's variant 0
+    trains SURGE.
+    """
+
+    def __init__(self, folder, expression, dosages, donors, covariates, *, seed=1, **settings):
+        self.folder, self.seed = folder, seed
+        self.settings = default_settings(settings.get("method", "calibrated")) | settings
+        self.files = named(folder, "samples genes covariates variants dosages expression")
+        count, self._each = dosages.shape[:2]
+        along = np.argsort(np.arange(count) % self.settings["folds"], kind="stable")
+        self._genes = pd.DataFrame({"row": np.arange(count), "chrom": "1", "status": ""}).assign(
+            gene_id=lambda genes: genes["row"].astype(str),
+            symbol="",
+            tss=along.argsort() * GENE_SPACING + 1,
+            variant_row=along.argsort() * self._each,
+        )
+        place, own = np.divmod(np.arange(count * self._each), self._each)
+        values = dosages[along].reshape(len(place), -1)
+        self._variants = pd.DataFrame({"variant_id": own.astype(str), "chrom": "1"}).assign(
+            pos=place * GENE_SPACING + 1 + own,
+            effect_allele="A",
+            other_allele="G",
+            effect_allele_frequency=values.mean(axis=1) / 2,
+        )
+        samples = pd.DataFrame({"sample_id": np.arange(len(donors)), "donor_id": donors})
+        samples.to_parquet(self.files["samples"])
+        self._genes.to_parquet(self.files["genes"])
+        self._variants.to_parquet(self.files["variants"])
+        pd.DataFrame(covariates).rename(columns=str).to_parquet(self.files["covariates"])
+        write_array(expression, self.files["expression"])
+        write_dosages(values, self.files["dosages"])
+
+    def learn(self, run="real"):
+        """SURGE's contexts, from one start. A permuted run follows the real one."""
+        training = named(self.folder / "surge", "pairs expression dosages donors")
+        if run == "real":
+            leads = self._variants.iloc[self._genes["variant_row"]].reset_index(drop=True)
+            pairs = self._genes.drop(columns="chrom").join(leads)
+            write_training(
+                pairs, self.files | {"dosages": [self.files["dosages"]]}, training, ["1"]
+            )
+        files, start = self.files | training, self.folder / run / "start"
+        real = {} if run == "real" else {"real": self.folder / "real/fit"}
+        fit_start(files | real, start, self.settings, seed=self.seed, run=run, start=1)
+        outputs = named(self.folder / run, "contexts fit contexts_tsv variance pairs elbo ledger")
+        choose_contexts(files | {"fits": [start]}, outputs, self.settings, seed=self.seed, run=run)
+        return read_contexts(outputs["contexts"])
+
+    def use_contexts(self, values):
+        """Samples x K, in place of learned ones."""
+        names = [f"context_{k + 1}" for k in range(values.shape[1])]
+        sets, order = np.zeros(len(self._genes), int), np.zeros(0, int)
+        contexts = Contexts(names, values, values[None], sets, order)
+        write_contexts(contexts, self.folder / "real/contexts")
+
+    def scan_eqtls(self):
+        scan_eqtls(self.files, named(self.folder, "leads pairs"), self.settings, chrom="1")
+
+    def scan(self, run="real", *, genes=None, **settings):
+        """The paths that an interaction scan wrote, of all genes or of some rows."""
+        files = self.files | {"contexts": self.folder / "real/contexts"}
+        if run != "real":
+            files["permuted"] = self.folder / run / "contexts"
+        if genes is not None:
+            files["genes"] = self.folder / "some_genes"
+            self._genes.iloc[genes].to_parquet(files["genes"])
+        outputs = named(self.folder / run / "scan", "leads p_counts pairs")
+        options = {"chrom": "1", "kind": "surge", "run": run, "seed": self.seed}
+        scan_interactions(files, outputs, self.settings | settings, **options)
+        return outputs
+
+    def interaction_genes(self, **settings):
+        """The table of genes with their eFDR, after `learn` for both runs."""
+        scans = [self.scan(run, **settings) for run in ("real", PERMUTED)]
+        files = self.files | {key: [scan[key] for scan in scans] for key in ("leads", "p_counts")}
+        outputs = named(self.folder / "efdr", "genes tsv permuted quantiles")
+        calibrate_interactions(files, outputs, self.settings)
+        return pd.read_parquet(outputs["genes"])
