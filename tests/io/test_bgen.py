@@ -66,7 +66,7 @@ def test_the_info_score_and_calls_come_from_the_probabilities(tmp_path):
         assert removed(ledger)["imputation"] == lost
     rows = [[0.95, 0.05, 0], [0.5, 0.5, 0], [0, 0.02, 0.98], [0, 1, 0]]
     path = write_bgen(tmp_path, PEOPLE, [record(5, rows)])
-    assert stored(path, "1", PEOPLE, tmp_path, field="GT")[1].tolist() == [[0, 1, 2, 1]]
+    assert stored(path, "1", PEOPLE, tmp_path, genotype_field="GT")[1].tolist() == [[0, 1, 2, 1]]
 
 
 @pytest.mark.parametrize(

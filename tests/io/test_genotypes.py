@@ -171,7 +171,7 @@ def test_real_files_equal_pysams_own_decoding(tmp_path, name, field):
 
 def test_gt_can_be_chosen_over_ds(tmp_path):
     path = write_records(tmp_path, PEOPLE, ["1 5 a A C GT:DS 0/1:0.9 0/0:0.2 1/1:2 0/0:0"])
-    assert stored(path, "1", PEOPLE, tmp_path, field="GT")[1].tolist() == [[1, 0, 2, 0]]
+    assert stored(path, "1", PEOPLE, tmp_path, genotype_field="GT")[1].tolist() == [[1, 0, 2, 0]]
     assert stored(path, "1", PEOPLE, tmp_path)[1].tolist() == [[0.9, 0.2, 2, 0]]
 
 

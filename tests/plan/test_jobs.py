@@ -1,26 +1,29 @@
 import tomllib
 
+import pytest
 import yaml
 
 from surgepic.plan import code
-from surgepic.plan.resources import request
+from surgepic.plan.resources import amount
 from tests.support.needs import ROOT
 
 
 def test_requests_grow_with_the_input_and_the_attempt(tmp_path):
     (tmp_path / "input").write_bytes(bytes(2 * 2**20))
-    memory = request(100, 10)
-    assert memory(None, [tmp_path / "not yet made"], 1) == 100
-    assert [memory(None, [tmp_path / "input"], attempt) for attempt in (1, 2, 3)] == [120, 240, 480]
+    assert amount(100, 10, [tmp_path / "not yet made"], 1) == 100
+    assert [amount(100, 10, [tmp_path / "input"], turn) for turn in (1, 2, 3)] == [120, 240, 480]
 
 
-def test_the_code_hash_follows_imports_and_nothing_else(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "line", ["from surgepic import (\n  indirect,\n)", "import surgepic.indirect"]
+)
+def test_the_code_hash_follows_imports_and_nothing_else(tmp_path, monkeypatch, line):
     package = tmp_path / "scripts" / "surgepic"
     package.mkdir(parents=True)
     monkeypatch.setattr(code, "WORKFLOW", tmp_path)
     monkeypatch.setattr(code, "PACKAGE", package)
     (tmp_path / "scripts" / "step.py").write_text("from surgepic.direct import work\n")
-    (package / "direct.py").write_text("def work():\n    from surgepic import (\n  indirect,\n)\n")
+    (package / "direct.py").write_text(f"def work():\n    {line}\n")
 
     def hash_with(**sources):
         for name, source in sources.items():

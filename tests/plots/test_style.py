@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from surgepic.plots.embedding import embedding_plot
 from surgepic.plots.style import (
-    empty_figure,
     group_colours,
     group_hatches,
     group_markers,
@@ -36,7 +36,7 @@ def test_saving_again_at_another_time_gives_the_same_bytes(tmp_path, monkeypatch
 
 
 def test_a_drawing_that_fails_leaves_no_file(tmp_path):
-    figure = empty_figure("Nothing.")
+    figure = Figure()
     figure.text(0, 0, r"$\nosuchcommand$", parse_math=True)
     with pytest.raises(ValueError, match="nosuchcommand"):
         save_figure(figure, pdf=tmp_path / "a.pdf", png=tmp_path / "a.png")

@@ -106,7 +106,7 @@ def run_pseudocells(paths, scratch, **given):
     genes = pd.concat([counts.genes, counts.unused_genes])[["gene_id", "symbol"]]
     write_tsv(genes.assign(chrom="1", start=1, end=2, strand="+"), settings["genes"])
 
-    files = named(folder / "cells", "store cells annotations genes normalisation left_out ledger")
+    files = named(folder / "work", "store cells annotations genes normalisation left_out ledger")
     normalise_cells(files, settings, list(counts.labels(donor, "donor").cat.categories))
     files["blocks"] = [folder / f"block_{n}" for n in range(settings["donor_blocks"])]
     for block, path in enumerate(files["blocks"], start=1):

@@ -118,8 +118,9 @@ def compress_pvar(pgen):
 
 def stored(path, chrom, people, folder, *, more_paths=(), **given):
     """The variant table, the dosages and the ledger that the workflow would make of a file."""
-    outputs = named(folder, "variants dosages ledger")
+    outputs = named(folder, "dosages ledger") | {"variants": folder / "variants.parquet"}
     settings = default_settings() | {"min_call_rate": 0, "min_maf": 0, "chromosomes": [chrom]}
+    settings["genotypes"] = "{chrom}"  # so that every job counts the unlisted chromosomes
     store_chromosome([path, *more_paths], people, outputs, settings | given, chrom)
     variants, ledger = (pd.read_parquet(outputs[name]) for name in ("variants", "ledger"))
     return variants, open_dosages(outputs["dosages"]).rows(slice(None)), ledger

@@ -63,9 +63,7 @@ def cohort(tmp_path):
 
     def scan(analyses, chrom="1", **tags):
         outputs = {name: tmp_path / f"{name}.parquet" for name in ("leads", "pairs", "p_counts")}
-        run_scan(
-            files, SimpleNamespace(**outputs), analyses, chrom=chrom, cis_window=WINDOW, **tags
-        )
+        run_scan(vars(files), outputs, analyses, chrom=chrom, cis_window=WINDOW, **tags)
         return [read_shards([path]) for path in outputs.values() if path.exists()]
 
     def study(order=range(50)):

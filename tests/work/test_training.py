@@ -20,7 +20,8 @@ def test_training_expression_is_the_transposed_rows(tmp_path, monkeypatch, dtype
 @pytest.mark.parametrize("names", [[], ["context_1", "T/NK é"]])
 def test_contexts_survive_their_file(tmp_path, names):
     order = draw_donor_order(1, "permutation_1", 5)
-    contexts = Contexts.shared(names, rng().normal(size=(9, len(names))), 4, order)
+    sets = rng().normal(size=(2, 9, len(names)))
+    contexts = Contexts(names, sets.mean(axis=0), sets, np.array([0, 1, 1, 0]), order)
     write_contexts(contexts, tmp_path / "run.npz")
     np.testing.assert_equal(vars(read_contexts(tmp_path / "run.npz")), vars(contexts))
 

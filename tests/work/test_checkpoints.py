@@ -66,7 +66,10 @@ def test_checkpoints_serve_only_the_same_inputs_and_settings(tmp_path):
 
     def failed_job_finds_one(contents, settings):
         source.write_text(contents)
-        with pytest.raises(MemoryError), checkpoint_folder(output, [source], settings) as folder:
+        with (
+            pytest.raises(MemoryError),
+            checkpoint_folder(output, {"a": source}, settings) as folder,
+        ):
             checkpoint = CheckpointFile(folder / "fit.npz")
             found = checkpoint.load() is not None
             checkpoint.save({"values": np.arange(3)}, final=True)
@@ -77,6 +80,6 @@ def test_checkpoints_serve_only_the_same_inputs_and_settings(tmp_path):
     assert failed_job_finds_one("a", {"seed": 1})
     assert not failed_job_finds_one("b", {"seed": 1})
     assert not failed_job_finds_one("a", {"seed": 2})
-    with checkpoint_folder(output, [source], {"seed": 2}):
+    with checkpoint_folder(output, {"a": source}, {"seed": 2}):
         pass
     assert list(tmp_path.iterdir()) == [source]
