@@ -1,8 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy import special, stats
 
 from surgepic.simulate.contexts import plant_contexts
+from surgepic.surge.data import TrainingData
+from surgepic.surge.gaussian import context_step, pair_step, workers
 from surgepic.surge.gaussian.ascent import Effort, ascend
 from surgepic.surge.gaussian.posterior import random_start
 from tests.support.contexts import DESIGNS, planted_study, rng, training_data
@@ -110,11 +115,56 @@ def test_acceleration_reaches_a_higher_elbo_in_far_fewer_sweeps():
     assert 3 * len(fast.elbo) < len(plain.elbo)
 
 
+@pytest.fixture
+def shared_out(monkeypatch):
+    """For each step that a pool ran, the threads that took its tasks, a list entry a task."""
+    steps = []
+
+    class Pool(ThreadPoolExecutor):
+        def map(self, function, tasks):
+            threads, both_started = [], threading.Barrier(min(len(tasks), 2), timeout=60)
+            steps.append(threads)
+
+            def run(task):
+                # Or one quick thread could take every task.
+                if task in tasks[:2]:
+                    both_started.wait()
+                threads.append(threading.get_ident())
+                return function(task)
+
+            return super().map(run, tasks)
+
+    monkeypatch.setattr(workers, "ThreadPoolExecutor", Pool)
+    # These floors would keep a small study's donors, covariates and pairs in one task each.
+    monkeypatch.setattr(context_step, "FEWEST_DONORS", 3)
+    monkeypatch.setattr(context_step, "FEWEST_COVARIATES", 1)
+    monkeypatch.setattr(pair_step, "CHUNK_VALUES", 0)
+    monkeypatch.setattr(pair_step, "LEAST_CHUNK", 35)
+    return steps
+
+
 @pytest.mark.parametrize("design", DESIGNS)
-def test_threads_and_block_sizes_change_only_rounding(design, monkeypatch):
-    study = planted_study(design)
-    serial = climb(training_data(study), 4, Effort())
-    monkeypatch.setattr("surgepic.surge.data.BLOCK_VALUES", 3000)
-    threaded = climb(training_data(study), 4, Effort(threads=3))
-    np.testing.assert_allclose(threaded.elbo, serial.elbo, rtol=1e-10)
-    np.testing.assert_allclose(threaded.posterior.contexts, serial.posterior.contexts, atol=1e-8)
+@pytest.mark.parametrize("permuted", [False, True])
+def test_threads_and_block_sizes_change_only_rounding(design, permuted, monkeypatch, request):
+    study, sweeps = planted_study(design), 12
+    order = np.roll(np.arange(len(DESIGNS[design])), permuted)
+
+    def fit(threads, **options):
+        data = training_data(study, donor_order=order, **options)
+        return climb(data, 4, Effort(sweeps, threads), hold_precisions=permuted)
+
+    whole = fit(1)
+    steps, blocks, read = request.getfixturevalue("shared_out"), [], TrainingData.block
+    monkeypatch.setattr(
+        TrainingData, "block", lambda data, rows: blocks.append(rows) or read(data, rows)
+    )
+    split = fit(3, block_values=1000)
+
+    assert len(steps) == sweeps * (4 if design == "many samples" else 2)
+    assert all(len(set(threads)) > 1 for threads in steps)
+    assert max(rows.stop - rows.start for rows in blocks) <= 9  # 1000 values of 120 pairs
+    # The last two steps share out samples and pairs. Some task reads several blocks.
+    assert len(blocks) > sweeps * len(steps[-2])
+    np.testing.assert_allclose(split.elbo, whole.elbo, rtol=1e-10)
+    for name, values in vars(whole.posterior).items():
+        np.testing.assert_allclose(vars(split.posterior)[name], values, 1e-7, 1e-8, err_msg=name)

@@ -37,6 +37,7 @@ class TrainingData:
     expression_sums: np.ndarray  # D x T
     expression_squares: np.ndarray  # T
     covariate_products: np.ndarray  # X'Y, L x T
+    block_values: int  # about so many values of the expression are read at a time
 
     @property
     def samples(self) -> int:
@@ -83,6 +84,7 @@ def prepare(
     donor_effects: bool | None = None,
     ratio_scaling: bool = False,
     donor_order: np.ndarray | None = None,
+    block_values: int = BLOCK_VALUES,
 ) -> TrainingData:
     """Scale the genotypes and gather the sums that every sweep needs.
 
@@ -95,7 +97,7 @@ def prepare(
     starts = np.searchsorted(donors, np.arange(len(dosages) + 1))
     sizes = np.diff(starts)
     basis, between_shares = _covariate_basis(covariates, starts)
-    sums, squares, covariate_products = _expression_sums(expression, donors, basis)
+    sums, squares, covariate_products = _expression_sums(expression, donors, basis, block_values)
     require_finite(squares, "values of expression")
     require_finite(dosages, "values among the dosages")
 
@@ -123,6 +125,7 @@ def prepare(
         expression_sums=sums,
         expression_squares=squares.sum(axis=0),
         covariate_products=covariate_products,
+        block_values=block_values,
     )
 
 
@@ -132,9 +135,9 @@ def even_slices(start: int, stop: int, count: int) -> list[slice]:
     return [slice(first, last) for first, last in pairwise(edges) if last > first]
 
 
-def row_blocks(start: int, stop: int, width: int) -> list[slice]:
+def row_blocks(start: int, stop: int, width: int, values: int = BLOCK_VALUES) -> list[slice]:
     """A range of rows cut into blocks that fit in cache."""
-    return even_slices(start, stop, 1 + (stop - start) * width // BLOCK_VALUES)
+    return even_slices(start, stop, 1 + (stop - start) * width // values)
 
 
 def _check_shapes(expression: np.ndarray, dosages: np.ndarray, donors: np.ndarray) -> None:
@@ -170,13 +173,13 @@ def _covariate_basis(
 
 
 def _expression_sums(
-    expression: np.ndarray, donors: np.ndarray, basis: np.ndarray
+    expression: np.ndarray, donors: np.ndarray, basis: np.ndarray, block_values: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each donor's sum of Y and of its square, and X'Y."""
     pairs = expression.shape[1]
     sums, squares = np.zeros((2, donors[-1] + 1, pairs))
     products = np.zeros((basis.shape[1], pairs))
-    for rows in row_blocks(0, len(donors), pairs):
+    for rows in row_blocks(0, len(donors), pairs, block_values):
         block = np.asarray(expression[rows], dtype=float)
         present, firsts = np.unique(donors[rows], return_index=True)
         sums[present] += np.add.reduceat(block, firsts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surgepic.surge.data import BLOCK_VALUES, TrainingData, row_blocks
+from surgepic.surge.data import TrainingData, row_blocks
 from surgepic.surge.gaussian.donor_systems import DonorSystems
 from surgepic.surge.gaussian.posterior import Posterior
 from surgepic.surge.gaussian.symmetric import pack, packed_outer
@@ -57,7 +57,7 @@ def _by_donor(
     def update(group: slice) -> np.ndarray:
         with_expression = np.zeros_like(systems.weights)
         for donor in range(group.start, group.stop):
-            for rows in row_blocks(starts[donor], starts[donor + 1], data.pairs):
+            for rows in row_blocks(starts[donor], starts[donor + 1], data.pairs, data.block_values):
                 contexts[rows] = update_block(
                     (data.block(rows), data.covariates[rows], data.interacting[donor]),
                     (systems.weights, covariate_scores[donor], inverses[donor], offsets[donor]),
@@ -67,7 +67,7 @@ def _by_donor(
                 )
         return with_expression
 
-    groups = _whole_donors(data, workers.split(data.samples, 2 * BLOCK_VALUES // data.pairs))
+    groups = _whole_donors(data, workers.split(data.samples, 2 * data.block_values // data.pairs))
     with_expression = sum(workers.map(update, groups), np.zeros_like(systems.weights))
     moments = ContextMoments(sums, pack(squares), with_expression, with_covariates)
     return replace(old, contexts=contexts, context_variances=variances), moments
@@ -85,7 +85,7 @@ def _by_sample(
         variances[group] = solved.variances
         first, last = data.starts[[group.start, group.stop]]
         repeated = last - first > len(solved.offsets)
-        for rows in row_blocks(first, last, data.pairs):
+        for rows in row_blocks(first, last, data.pairs, data.block_values):
             places = data.donors[rows] - group.start
             block, genotypes = data.block(rows), data.interacting[data.donors[rows]]
             best = solved.offsets[places]
@@ -101,7 +101,7 @@ def _by_sample(
         squares[group] = np.add.reduceat(outer, data.starts[group] - first) if repeated else outer
         return with_expression
 
-    rows = BLOCK_VALUES // data.pairs
+    rows = data.block_values // data.pairs
     groups = _whole_donors(data, workers.split(data.samples, rows // 2, rows + 1))
     with_expression = sum(workers.map(update, groups), np.zeros_like(systems.weights))
     sums = np.add.reduceat(contexts, data.starts[:-1])
