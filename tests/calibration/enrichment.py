@@ -21,6 +21,7 @@ MOST_FAMILY_WISE, MOST_PER_TISSUE = 0.07, 0.10
 POLYGENIC = "polygenic"
 PLANTED = ("Liver", "Brain_Cortex")
 BATCH = 500
+QUICK_REPLICATES = 500
 
 
 class Study:
@@ -172,7 +173,7 @@ def power_row(tissue, column, planted, null):
 
 def run(quick=False):
     rng = np.random.default_rng(1)
-    chromosomes, replicates = (("21",), 100) if quick else (CHROMOSOMES, 1000)
+    chromosomes, replicates = (("21",), QUICK_REPLICATES) if quick else (CHROMOSOMES, 1000)
     study = Study([prepare_chromosome(chrom) for chrom in chromosomes])
     nulls = {
         name: study.p_values(simulate(study, scenario, replicates, rng))
