@@ -27,6 +27,19 @@ def test_a_few_very_high_genes_do_not_pass_for_depth():
     assert abs(factors[:150].mean() / factors[150:].mean() - 1) < 0.1
 
 
+def test_cells_pooled_apart_are_brought_to_one_scale():
+    """Half of the cells are three times as deep, and a few very high genes double their totals."""
+    rng = np.random.default_rng(4)
+    means = np.tile(rng.lognormal(0, 1, 800), (300, 1))
+    means[::2, :20] += 60
+    means[::2] *= 3
+    counts = sparse.csr_array(rng.poisson(means).astype(np.float32))
+    halves = np.arange(300).reshape(-1, 2).T
+    rings = [pool_cells(counts[rows], rows, min_mean=0.1) for rows in halves]
+    factors = size_factors(rings, min_mean=0.1)
+    np.testing.assert_allclose(factors[halves].mean(axis=1), [1.5, 0.5], rtol=0.03)
+
+
 def test_factors_stay_positive_when_most_genes_are_unseen():
     rng = np.random.default_rng(2)
     means = np.tile(rng.lognormal(0, 1, 200), (120, 1))

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from surgepic.epic.conditional import forward_selection
 from surgepic.epic.correlation import correlation_matrix, no_correlation
 from surgepic.epic.gene_model import gene_model
 from surgepic.epic.gls import dfbetas, enrich
@@ -88,6 +89,32 @@ def test_block_robust_errors_equal_statsmodels_when_neighbours_are_alike():
     assert ours.se[0] > 2 * plain.bse[0]
     assert ours.se[0] == pytest.approx(clustered.bse[0], rel=0.01)
     assert ours.p[0] == pytest.approx(stats.t.sf(ours.beta[0] / ours.se[0], 599))
+
+
+def test_block_robust_errors_are_hc2_when_a_few_lone_genes_carry_the_column():
+    model, _, average, _ = problem(True)
+    rng, genes = np.random.default_rng(1), len(average)
+    column = rng.normal(size=genes) + 15 * (np.arange(genes) % 50 == 0)
+    outcome = rng.normal(size=genes) + np.abs(column) * (-1) ** (np.arange(genes) // 50)
+    model = replace(model, outcome=outcome, block_starts=np.arange(genes))
+    given = model.whiten(np.column_stack([model.covariates, average]))
+    y, x = (sm.OLS(model.whiten(one[:, None]), given).fit().resid for one in (outcome, column))
+    theirs = sm.OLS(y, x).fit()
+    assert theirs.HC2_se[0] > 1.1 * theirs.HC0_se[0]
+    assert enrich(model, column[:, None], average).se[0] == pytest.approx(theirs.HC2_se[0])
+
+
+def test_forward_selection_tests_each_cell_type_given_all_those_chosen_before():
+    model, expression, average, covariance = problem(True)
+    candidates = expression[["Liver", "Lung", "Pancreas", "Spleen"]]
+    outcome = model.outcome + stats.zscore(candidates.to_numpy()) @ [8, 6, 4, 2]
+    model = replace(model, outcome=outcome, block_starts=None, most_df=np.inf)
+    table = forward_selection(model, candidates, average, threshold=1.0)
+    assert table["step"].tolist() == [1, 2, 3, 4]
+    for step, row in table.iterrows():
+        given = np.column_stack([average, candidates[table["cell_type"][:step]]])
+        fit = reference(model, candidates[row["cell_type"]].to_numpy(), given, covariance)
+        assert_allclose(row["p_conditional"], stats.t.sf(fit.tvalues[0], fit.df_resid), rtol=1e-6)
 
 
 @pytest.mark.parametrize("adjusted", [True, False])

@@ -10,7 +10,7 @@ from surgepic.errors import InputError
 from surgepic.ldsc import scores
 from surgepic.ldsc.baseline import maf_annotations, panel_baseline
 from surgepic.ldsc.enrichment import fieller_interval
-from surgepic.ldsc.regression import add_each, jackknife_error, project
+from surgepic.ldsc.regression import add_each, jackknife_error, project, regression_weights
 from surgepic.ldsc.seg import near_genes, seg_table
 from surgepic.ldsc.seg_genes import specific_genes
 from surgepic.ldsc.trait import trait_variants
@@ -46,6 +46,14 @@ def test_each_fit_equals_weighted_least_squares_without_its_block():
         kept = np.delete(np.arange(600), np.s_[start:stop])
         expected.append(sm.WLS(chi_square[kept], design[kept], weights[kept]).fit().params[1:])
     np.testing.assert_allclose(np.column_stack([fit.baseline[..., 0], fit.added]), expected, 1e-6)
+
+
+def test_weights_undo_the_variance_of_chi_square_and_the_counting_of_neighbours():
+    rng = np.random.default_rng(1)
+    (total, counted), n = rng.uniform(1, 200, (2, 50)), rng.uniform(5e4, 1e5, 50)
+    chi_square = stats.chi2(1, scale=1 + n * 3e-7 * total)
+    weights = regression_weights(chi_square.mean(), n, total, counted)
+    np.testing.assert_allclose(weights, 2 / (chi_square.var() * counted))
 
 
 def test_collinear_columns_are_harmless_in_the_baseline_and_untested_beyond_it():

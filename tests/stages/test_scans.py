@@ -92,6 +92,15 @@ def test_gene_table_has_every_gene_its_lead_and_both_corrections(cohort):
     assert_allclose(table["fdr"].dropna(), multipletests(bonferroni, method="fdr_bh")[1])
 
 
+def test_variants_that_could_not_be_tested_are_not_corrected_for(cohort):
+    cohort.dosages[:5] = 1
+    write_dosages(cohort.dosages, cohort.files.dosages)
+    leads, _ = cohort.scan([cis.Analysis(cohort.standard)])
+    strong = leads.set_index("gene_id").loc["strong"]
+    assert (strong["n_in_window"], strong["n_variants"]) == (21, 18)
+    assert strong["p_gene"] / strong["p"] == pytest.approx(18)
+
+
 def test_genes_that_share_variants_each_get_their_own_least_squares_fit(cohort):
     rng, tss = cohort.rng, [-1500, 0, 0, 300, 950, 2100, 2150, 4900, 5001]
     expression = rng.normal(size=(len(tss), len(cohort.donors)))
@@ -114,12 +123,19 @@ def test_genes_that_share_variants_each_get_their_own_least_squares_fit(cohort):
             assert_allclose([pair.beta, pair.p], [fit.params[-1], fit.pvalues[-1]], rtol=1e-7)
 
 
-def test_block_and_row_group_sizes_change_nothing(cohort, monkeypatch):
-    whole = cohort.scan([cis.Analysis(cohort.standard)])
+@pytest.mark.parametrize("interactions", [False, True])
+def test_block_and_row_group_sizes_change_nothing(cohort, monkeypatch, interactions):
+    sets = simulate_columns(cohort.rng, cohort.donors, 2)[None]
+
+    def scan():
+        joint = cohort.study().joint(["a", "b"], sets, np.zeros(4, int))
+        return cohort.scan(joint if interactions else [cis.Analysis(cohort.standard)])
+
+    whole = scan()
     monkeypatch.setattr(cis, "BLOCK_VALUES", 200)
     monkeypatch.setattr(cis, "CACHED_VALUES", 200)
     monkeypatch.setattr(pair_files, "GROUP_ROWS", 5)
-    for first, second in zip(whole, cohort.scan([cis.Analysis(cohort.standard)]), strict=True):
+    for first, second in zip(whole, scan(), strict=True):
         pd.testing.assert_frame_equal(first, second, rtol=1e-9)
 
 

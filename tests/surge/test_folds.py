@@ -19,6 +19,14 @@ def test_no_gene_is_tested_against_contexts_that_saw_it_or_a_neighbour(genes, co
         assert folds.left_out[fold, near[training]].all()
 
 
+def test_the_gap_is_both_genes_windows_and_the_reach_of_ld():
+    gap = 2 * 100_000 + LD_REACH
+    starts = np.array([-1, 0, gap, gap + 1]) + 10**6
+    _, folds = split_genome(np.full(4, "1"), starts, np.arange(4), count=2, window=100_000)
+    assert folds.of_pairs.tolist() == [0, 0, 1, 1]
+    assert folds.left_out.tolist() == [[True, True, True, False], [False, True, True, True]]
+
+
 def test_enough_chromosomes_are_kept_whole_and_balanced():
     chromosomes = np.repeat(list("abcdef"), [30, 20, 20, 10, 5, 5])
     of_genes, folds = split_genome(chromosomes, np.arange(90), np.arange(90), count=3, window=10)

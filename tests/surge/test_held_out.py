@@ -56,6 +56,17 @@ def test_alignment_undoes_a_rotation_and_keeps_a_lost_context_distinct():
     np.testing.assert_allclose(np.corrcoef(lacking.T), np.corrcoef(target.T), atol=1e-10)
 
 
+def test_no_other_mix_with_the_same_correlations_lies_nearer_the_target():
+    basis = np.linalg.qr(zscore(rng().normal(size=(200, 4))))[0] * np.sqrt(200)
+    target = zscore(basis @ [[1, 0.8], [0, 0.5], [0.2, -0.9], [0.7, 0.6]])
+    angles = np.linspace(0, 2 * np.pi, 2000)
+    turns = np.array([[np.cos(angles), -np.sin(angles)], [np.sin(angles), np.cos(angles)]]).T
+    turns = np.concatenate([turns, turns * [1, -1]])
+    mixes = basis[:, :2] @ turns @ np.linalg.cholesky(np.corrcoef(target.T)).T
+    nearest = mixes[((mixes - target) ** 2).sum(axis=(1, 2)).argmin()]
+    np.testing.assert_allclose(align(basis[:, :2], target), nearest, atol=0.01)
+
+
 def test_a_context_that_only_one_fold_shows_is_not_reported():
     study = planted_study(contexts=1, pairs=150, effect_sd=1)
     others = np.arange(150) >= 50
@@ -80,6 +91,20 @@ def test_a_context_unrelated_to_genotype_scores_like_noise(study, fit):
         scores += list(replication_z(data, fit, np.array([state] * 3), FOLDS.of_pairs))
     assert abs(np.mean(scores)) < 0.4
     assert 0.4 < np.std(scores) < 1.1
+
+
+def test_replication_z_is_standard_normal_when_all_noise_counts_twice(study, fit):
+    """The worst that folds can do to each other: the second repeats the first."""
+    stream, folds, scores = rng(5), np.arange(120) // 60, []
+    twice = replace(study, dosages=np.tile(study.dosages[:, :60], 2))
+    plain = replace(fit, donor_variances=np.zeros(120), residual_variances=np.ones(120))
+    for _ in range(100):
+        noise = np.tile(stream.normal(size=(len(study.donors), 60)), 2)
+        contexts = zscore(stream.normal(size=(len(study.donors), 4)))
+        data = training_data(replace(twice, expression=noise))
+        scores += list(replication_z(data, plain, np.array([contexts] * 2), folds))
+    assert abs(np.mean(scores)) < 0.3
+    assert np.std(scores) == pytest.approx(1, abs=0.15)
 
 
 def test_the_user_is_told_when_every_starting_context_survives(study, fit, caplog):
