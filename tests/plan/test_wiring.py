@@ -39,7 +39,10 @@ def test_each_stage_takes_the_data_sets_that_have_what_it_needs():
             "bulk": cohort | {"expression": "e.tsv"},
         },
         "panels": {"p": {"genotypes": "p.bed", "genes": "genes.gtf", "chromosomes": [1, "X"]}},
-        "traits": {"full": {"sumstats": "a.tsv", "panel": "p"}, "scores": {"gene_scores": "b.genes.out"}},
+        "traits": {
+            "full": {"sumstats": "a.tsv", "panel": "p"},
+            "scores": {"gene_scores": "b.genes.out"},
+        },
         "atlases": {"a": {"expression": "a.tsv"}},
     }
     names = DataSets(resolve(config))
