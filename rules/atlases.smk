@@ -14,7 +14,7 @@ TARGETS["enrichment"] += expand(ATLAS_FILES["profiles_tsv"], atlas=ATLASES)
 rule atlas_from_table:
     input:
         expression=atlas.file("expression"),
-        checked=CHECKED,
+        checked=GATE,
     output:
         **ATLAS_FILES,
     log:
@@ -47,7 +47,7 @@ rule atlas_from_counts:
             if atlas.of(w)["full_length"] or not atlas.of(w)["pooled_counts"]
             else []
         ),
-        checked=CHECKED,
+        checked=GATE,
     output:
         **ATLAS_FILES,
         cell_types="results/atlases/{atlas}/cell_types.tsv",

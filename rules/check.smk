@@ -1,7 +1,6 @@
 # Beside Snakemake's records of what each result was made from. Without those it cannot tell a stale
-# result, so when they are lost the gate is too, and every job runs again.
+# result, so when they are lost the gate is too, and every result is older than the new gate.
 GATE = ".snakemake/surgepic_gate"
-CHECKED = ancient(GATE)
 CHECK = ["results/check.txt", GATE]
 
 
@@ -55,6 +54,8 @@ if not (os.path.exists(GATE) and os.path.exists("results")):
     rule gate:
         input:
             summary="results/check.txt",
+            # Newer than any result that it has no record of, so that even a file target opens the gate.
+            records=".snakemake",
         output:
             gate=touch(GATE),
         log:

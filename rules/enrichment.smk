@@ -1,6 +1,6 @@
 rule enrich_cell_types:
     input:
-        checked=CHECKED,
+        checked=GATE,
         genes=TRAIT_GENES,
         correlation=GENE_CORRELATION,
         atlas_genes=ATLAS_GENES,

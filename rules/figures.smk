@@ -180,7 +180,7 @@ rule draw_epic_figures:
             ]
             for name in ("enrichment", "dfbetas", "gene_sets", "overlap")
         },
-        checked=CHECKED,
+        checked=GATE,
         ldsc_seg=[f"results/traits/{t}/ldsc_seg/{a}.tsv" for t, a in NAMES.seg_pairs],
         embeddings=expand("results/atlases/{atlas}/embedding.tsv.gz", atlas=NAMES.cell_atlases),
         specificity=expand(SPECIFICITY, atlas=ATLASES),

@@ -59,7 +59,7 @@ rule gather_gene_tests:
 
 rule import_gene_scores:
     input:
-        checked=CHECKED,
+        checked=GATE,
         scores=trait.file("gene_scores"),
         annotation=trait.file("genes"),
     output:

@@ -3,7 +3,7 @@ rule harmonise:
         sumstats=trait.file("sumstats"),
         variants=by_panel_chromosome(PANEL_VARIANTS),
         dosages=by_panel_chromosome(PANEL_DOSAGES),
-        checked=CHECKED,
+        checked=GATE,
     output:
         sumstats=SUMSTATS,
         aligned=ALIGNED,
@@ -36,7 +36,7 @@ use rule harmonise as harmonise_without_panel with:
     input:
         sumstats=trait.file("sumstats"),
         variants=[],
-        checked=CHECKED,
+        checked=GATE,
     output:
         sumstats=SUMSTATS,
         ledger=rules.harmonise.output.ledger,

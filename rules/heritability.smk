@@ -12,7 +12,7 @@ PANEL_AUTOSOME_FILES = {
 rule score_baseline:
     input:
         **PANEL_AUTOSOME_FILES,
-        checked=CHECKED,
+        checked=GATE,
         supplied=lambda w: ldsc_files(panel.of(w)),
     output:
         baseline=f"{PANEL_WORK}/ldsc/baseline.npz",
@@ -36,7 +36,7 @@ rule score_baseline:
 rule score_eqtl_effects:
     input:
         **PANEL_AUTOSOME_FILES,
-        checked=CHECKED,
+        checked=GATE,
         supplied=lambda w: ldsc_files(panel.of(w)),
         baseline=rules.score_baseline.output.baseline,
         contexts=CONTEXTS,

@@ -1,6 +1,6 @@
 rule table_cohort:
     input:
-        checked=CHECKED,
+        checked=GATE,
         expression=cohort.file("expression"),
         genes=cohort.file("genes"),
         samples=cohort.file("samples"),
@@ -48,7 +48,7 @@ rule table_cohort:
 
 rule cohort_genotypes:
     input:
-        checked=CHECKED,
+        checked=GATE,
         genotypes=lambda w: genotype_files(cohort.of(w), w.chrom),
         samples=SAMPLES,
     output:
@@ -81,7 +81,7 @@ rule cohort_genotypes:
 
 rule covariates:
     input:
-        checked=CHECKED,
+        checked=GATE,
         covariates=cohort.file("covariates"),
         annotation=cohort.file("genes"),
         table=lambda w: cohort.of(w)["expression"] if w.cohort in NAMES.table_cohorts else [],
@@ -125,7 +125,7 @@ rule covariates:
 
 rule panel_genotypes:
     input:
-        checked=CHECKED,
+        checked=GATE,
         genotypes=lambda w: genotype_files(panel.of(w), w.chrom),
         every_chromosome=lambda w: genotype_files(panel.of(w)),
     output:
@@ -152,7 +152,7 @@ rule panel_genotypes:
 
 rule panel_genes:
     input:
-        checked=CHECKED,
+        checked=GATE,
         genes=panel.file("genes"),
         variants=panel.by_chromosome(PANEL_VARIANTS),
     output:

@@ -3,7 +3,7 @@ TARGETS["surge"] += expand("results/cohorts/{cohort}/surge/annotations.tsv", coh
 
 rule interpret_contexts:
     input:
-        checked=CHECKED,
+        checked=GATE,
         contexts=CONTEXTS,
         expression=EXPRESSION,
         samples=SAMPLES,

@@ -3,7 +3,7 @@ from surgepic.file_names import matrix_files
 
 rule normalise_cells:
     input:
-        checked=CHECKED,
+        checked=GATE,
         expression=cohort.file("expression"),
         matrix_files=lambda w: matrix_files(cohort.of(w)["expression"]),
         samples=cohort.file("samples"),

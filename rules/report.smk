@@ -32,7 +32,7 @@ rule write_report:
         samples=expand(SAMPLES, cohort=COHORTS),
         expression_pcs=expand(EXPRESSION_PCS, cohort=COHORTS),
         housekeeping=SETTINGS["housekeeping_genes"] or [],
-        checked=CHECKED,
+        checked=GATE,
     output:
         page=report("results/report.html", "../resources/captions/report.rst", category="Report"),
         findings="results/findings.txt",

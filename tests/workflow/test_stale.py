@@ -21,7 +21,7 @@ def write_atlas(path, liver):
     path.write_text(f"gene_id\tliver\tbrain\nA\t{liver}\t2\nB\t3\t0\nC\t2\t2\n")
 
 
-def test_a_replaced_input_a_file_target_and_lost_records(tmp_path):
+def test_a_replaced_input_and_a_file_target(tmp_path):
     def liver():
         return read_tsv(tmp_path / PROFILES)["liver"][0]
 
@@ -44,10 +44,29 @@ def test_a_replaced_input_a_file_target_and_lost_records(tmp_path):
     assert liver() == 5
     assert not (tmp_path / "results/report.html").exists()
 
-    shutil.rmtree(tmp_path / ".snakemake")
-    atlases["a"] |= {"scale": "linear", "pseudocount": 3}
+    # The check also runs for a file that is up to date.
+    assert "1 cell type columns" in run_workflow(tmp_path, both, PROFILES, fails=True)
+    assert not (tmp_path / "results/check.txt").exists()
+
+
+def test_lost_records_leave_no_result_looking_current(tmp_path):
+    def liver(name):
+        return read_tsv(tmp_path / f"results/atlases/{name}/profiles.tsv.gz")["liver"][0]
+
+    write_atlas(tmp_path / "atlas.tsv", liver=5)
+    atlases = {name: {"expression": "atlas.tsv"} for name in "ab"}
     run_workflow(tmp_path, {"atlases": atlases}, "enrichment")
-    assert liver() == 3
+    checked = (tmp_path / "results/check.txt").stat().st_mtime_ns
+
+    shutil.rmtree(tmp_path / ".snakemake")
+    linear = {"expression": "atlas.tsv", "scale": "linear", "pseudocount": 3}
+    config = {"atlases": {"a": linear, "b": linear}}
+    run_workflow(tmp_path, config, PROFILES)
+    assert (liver("a"), liver("b")) == (3, 5)
+    assert (tmp_path / "results/check.txt").stat().st_mtime_ns > checked
+    run_workflow(tmp_path, config, "enrichment")
+    assert liver("b") == 3
+    assert planned_jobs(run_workflow(tmp_path, config, "enrichment", "-n")) == {}
 
 
 def test_results_that_the_settings_no_longer_describe_are_moved_aside(tmp_path):
@@ -58,11 +77,12 @@ def test_results_that_the_settings_no_longer_describe_are_moved_aside(tmp_path):
     config = {"cohorts": {"c": table_cohort(tmp_path)}, "atlases": atlases}
     run_workflow(tmp_path, config, "eqtl", "enrichment", "results/cohorts/c/surge/contexts.tsv")
     (cohorts / "c/my notes.txt").write_text("mine")
+    (cohorts / "c/eqtl/pairs/hits.parquet").write_text("named like a chromosome's")
     contexts = (cohorts / "c/surge/contexts.tsv").read_bytes()
 
     config = {"cohorts": {"c": table_cohort(tmp_path, chromosomes=[22])}}
     assert "moved to results/outdated" in run_workflow(tmp_path, config, "eqtl")
-    assert [path.name for path in (cohorts / "c/eqtl/pairs").iterdir()] == ["22.parquet"]
+    assert {path.stem for path in (cohorts / "c/eqtl/pairs").iterdir()} == {"22", "hits"}
     assert not (cohorts / "c/surge").exists()
     (aside,) = (results / "outdated").iterdir()
     assert (aside / "cohorts/c/eqtl/pairs/21.parquet").exists()

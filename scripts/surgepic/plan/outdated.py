@@ -24,7 +24,7 @@ def data_sets(wildcards: Mapping[str, str]) -> set[DataSet]:
 def results_of(rerun: Collection[DataSet], patterns: Iterable[str]) -> set[str]:
     """The files of these data sets and of the run as a whole, such as its report.
 
-    `patterns` are the rules' outputs, without constraints. Users' own files fit none of them.
+    `patterns` are the rules' outputs, without constraints.
     """
     shapes = [re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(p))) for p in patterns]
     found = set()
