@@ -14,18 +14,28 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The folder of a finished demo run; console.txt holds what it printed."""
+def shared_run(tmp_path_factory, name, prepare):
+    """The folder of a finished run, which parallel workers share; console.txt is what it printed."""
     base = tmp_path_factory.getbasetemp()
-    # Parallel workers share one run.
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with folder.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "console.txt").exists():
-            printed = run_workflow(folder, None)
+            printed = run_workflow(folder, prepare(folder))
             (folder / "console.txt").write_text(printed)
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    return shared_run(tmp_path_factory, "demo", lambda folder: None)
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    from tests.support.study import whole_study
+
+    return shared_run(tmp_path_factory, "small", whole_study)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -173,14 +173,14 @@ def power_row(tissue, column, planted, null):
 
 def run(quick=False):
     rng = np.random.default_rng(1)
-    chromosomes, replicates = (("21",), QUICK_REPLICATES) if quick else (CHROMOSOMES, 1000)
-    study = Study([prepare_chromosome(chrom) for chrom in chromosomes])
+    replicates = QUICK_REPLICATES if quick else 1000
+    study = Study([prepare_chromosome(chrom) for chrom in CHROMOSOMES])
     nulls = {
         name: study.p_values(simulate(study, scenario, replicates, rng))
         for name, scenario in null_scenarios(study).items()
     }
     rows = [row for name, found in nulls.items() for row in null_rows(name, found)]
-    for tissue in PLANTED:
+    for tissue in () if quick else PLANTED:
         scenario = planted_scenario(study, tissue)
         planted = study.p_values(simulate(study, scenario, replicates // 2, rng))
         column = study.expression.columns.get_loc(tissue)

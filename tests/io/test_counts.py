@@ -36,7 +36,7 @@ def test_10x_h5_and_mtx_read_alike():
     pd.testing.assert_frame_equal(mtx.cells, h5.cells)
     pd.testing.assert_frame_equal(mtx.genes, h5.genes)
     ids = pd.read_csv(folder / "features.tsv.gz", sep="\t", header=None)[0]
-    expected = io.mmread(folder / "matrix.mtx.gz").toarray()[ids.argsort()].T
+    expected = io.mmread(folder / "matrix.mtx.gz", spmatrix=False).toarray()[ids.argsort()].T
     np.testing.assert_array_equal(whole_matrix(mtx), expected)
     np.testing.assert_array_equal(whole_matrix(h5), expected)
 

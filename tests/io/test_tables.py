@@ -124,7 +124,7 @@ def test_a_row_of_labels_is_not_taken_for_the_header(tmp_path):
 
 def test_small_blocks_and_first_rows_agree_with_pandas(monkeypatch):
     path = shared("data/gene_scores/HDL_UKB.magma.genes.out.gz")
-    expected = pd.read_csv(path, sep=r"\s+", dtype={"GENE": str}, float_precision="round_trip")
+    expected = pd.read_csv(path, sep=r"\s+", dtype=str).astype({"P": float})
     monkeypatch.setattr(tables, "BLOCK_BYTES", 50_000)
     options = {"columns": ["P", "GENE"], "numeric": ["P"]}
     pd.testing.assert_frame_equal(read_table(path, **options), expected[["P", "GENE"]])

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import sync_playwright
 from scipy.stats import norm
 
@@ -51,6 +52,7 @@ def test_the_demo_report_is_whole_and_its_tables_sort_and_filter(demo):
         assert effects.count() == 1
 
 
+@pytest.mark.workflow
 def test_a_run_with_only_a_trait_reads_well_and_keeps_labels_as_text(tmp_path):
     rng = np.random.default_rng(0)
     genes = [f"gene{number}" for number in range(1500)]
@@ -77,6 +79,7 @@ def test_a_run_with_only_a_trait_reads_well_and_keeps_labels_as_text(tmp_path):
         assert page.get_by_role("cell", name="=1+1", exact=True).count() == 1
 
 
+@pytest.mark.workflow
 def test_a_run_with_only_a_cohort_and_no_discovery_says_so(tmp_path):
     write_small_study(tmp_path)
     expression = pd.read_csv(tmp_path / "expression.tsv", sep="\t", index_col=0)

@@ -1,10 +1,12 @@
 import pandas as pd
+import pytest
 
 from surgepic.figures.simulated_sheets import recovery_sheets
 from surgepic.simulate.context_grid import recover, recovery_grid
 from tests.support.layout import layout_faults
 
 
+@pytest.mark.calibration
 def test_recovery_rises_with_samples_and_effect_and_finds_the_number_of_contexts():
     grid = recovery_grid(samples=[100, 250], effects=[0.1, 0.25], contexts=[0, 4], replicates=1)
     sheets = recovery_sheets(recover(grid, seed=1, tests=1000))

@@ -18,6 +18,7 @@ def trait():
     return simulated_trait(np.random.default_rng(1))
 
 
+@pytest.mark.calibration
 def test_permuting_destroys_a_planted_enrichment():
     genes, correlation, profiles = trait()
     model = gene_model(genes, correlation)

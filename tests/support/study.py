@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from surgepic.io.results import write_tsv
 from surgepic.simulate.study import Size, simulate_study
 from surgepic.stages.demo import write_study
+from tests.support.needs import ROOT
 
 SMALL = Size(
     genes_per_chromosome=100, variants_per_gene=12, donors=60, cells_per_donor=120, atlas_cells=400
@@ -26,6 +28,16 @@ def write_small_study(folder, seed=1, **sizes):
     samples = cells.drop(columns="activation").groupby(sample_ids).first()
     write_tsv(samples.reset_index(), folder / "samples.tsv")
     return study
+
+
+def whole_study(folder):
+    """Write the small study, and return the demo's config for one chromosome of it."""
+    write_small_study(folder)
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text().replace("results/demo/", ""))
+    config["cohorts"]["demo"] |= {"chromosomes": [22], "min_cells_per_donor": 20, "donor_blocks": 1}
+    config["cohorts"]["demo"] |= {"max_contexts": 4, "seeds": 1, "coloc_min_snps": 5}
+    config["atlases"]["demo_atlas"]["min_genes_per_cell"] = 10
+    return config
 
 
 def table_cohort(folder, **settings):

@@ -52,7 +52,7 @@ def test_a_read_only_install_runs_without_a_home(tmp_path):
     )
     mount = 'mount --bind -o ro "$PACKAGE" "$PACKAGE"'
     place = {"HOME": os.devnull, "PACKAGE": str(PACKAGE)}
-    imports = "import surgepic.surge.kernels, surgepic.epic.pruning"
+    imports = "import surgepic.surge.gaussian.kernels, surgepic.epic.pruning"
     done = with_mounts(tmp_path, mount, sys.executable, "-c", imports, **place)
     assert done.returncode == 0, done.stderr
     command = [sys.executable, "-c", "from surgepic.cli import main; main()", "gene_tests"]

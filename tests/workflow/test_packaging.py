@@ -38,22 +38,26 @@ def from_checkout(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git URL"])
-def test_an_install_runs_a_config_anywhere_and_plans_the_demo(tmp_path, from_checkout, source):
-    uv, environment = os.environ.get("UV") or program("uv"), tmp_path / "environment"
+def install(source, folder):
+    """The `surgepic` command of a new environment that has this package."""
+    uv, environment = os.environ.get("UV") or program("uv"), folder / "environment"
     if source == "wheel":
-        run(uv, "build", "--wheel", "--out-dir", tmp_path, folder=ROOT)
-        (package,) = tmp_path.glob("*.whl")
+        run(uv, "build", "--wheel", "--out-dir", folder, folder=ROOT)
+        (package,) = folder.glob("*.whl")
     else:
-        clone = copy_checkout(tmp_path / "clone")
+        clone = copy_checkout(folder / "clone")
         commit = ["-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m."]
         for arguments in (["init"], ["add", "."], commit):
             run("git", *arguments, folder=clone)
         package = f"git+{clone.as_uri()}"
-    run(uv, "venv", "--python", sys.executable, environment, folder=tmp_path)
-    run(uv, "pip", "install", "--python", environment, package, folder=tmp_path)
-    surgepic, folder = environment / "bin" / "surgepic", study_folder(tmp_path / "my study")
+    run(uv, "venv", "--python", sys.executable, environment, folder=folder)
+    run(uv, "pip", "install", "--python", environment, package, folder=folder)
+    assert len(list(environment.rglob("surgepic/runtime.py"))) == 1
+    return environment / "bin" / "surgepic"
 
+
+def test_an_install_runs_a_config_anywhere_and_plans_the_demo(tmp_path, from_checkout):
+    surgepic, folder = install("git URL", tmp_path), study_folder(tmp_path / "my study")
     printed = run(surgepic, "--cores", "1", "--configfile", "config.yaml", folder=folder)
     assert str(ROOT / "Snakefile") not in printed
     assert_same_tables(folder, from_checkout)
@@ -79,10 +83,10 @@ def test_an_input_may_be_a_url(tmp_path, from_checkout):
     assert_same_tables(tmp_path, from_checkout)
 
 
-def test_jobs_run_in_the_conda_environment(tmp_path, from_checkout):
+def test_the_wheels_jobs_run_in_the_conda_environment(tmp_path, from_checkout):
     need(os.environ.get("CI") == "true", "CI=true, as it builds a whole conda environment")
     path = f"{peer('conda/condabin')}{os.pathsep}{os.environ['PATH']}"
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--sdm", "conda"]
+    command = [install("wheel", tmp_path), "--sdm", "conda"]
     options = ["--cores", "1", "--configfile", "config.yaml"]
     printed = run(*command, *options, folder=study_folder(tmp_path), PATH=path)
     assert "Activating conda environment" in printed

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 from tests.support.compare import assert_same_tables
+from tests.support.study import whole_study
 from tests.support.workflow import run_workflow, snakemake_command
 
 # The logs of the stages' first jobs.
@@ -23,9 +24,9 @@ STAGES = [
 ]
 
 
-def kill_at_work(folder, stages):
+def kill_at_work(folder, config, stages):
     """Run until a job of one of the stages is at work, kill every process, and name the stage."""
-    command = snakemake_command(folder, None, "--rerun-incomplete")
+    command = snakemake_command(folder, config, "--rerun-incomplete")
     with (folder / "console.txt").open("w") as console:
         run = subprocess.Popen(command, stdout=console, stderr=console, start_new_session=True)
     try:
@@ -34,7 +35,7 @@ def kill_at_work(folder, stages):
                 for log in folder.glob(f"results/logs/*/*/{stage}.log"):
                     if "finished in" not in log.read_text():
                         return stage
-            time.sleep(0.05)
+            time.sleep(0.005)
         raise AssertionError(f"never caught in {stages}:\n{(folder / 'console.txt').read_text()}")
     finally:
         if run.poll() is None:
@@ -42,10 +43,10 @@ def kill_at_work(folder, stages):
         run.wait()
 
 
-def test_a_run_killed_in_each_long_stage_resumes_to_the_same_tables(tmp_path, demo):
-    waiting = list(STAGES)
+def test_a_run_killed_in_each_long_stage_resumes_to_the_same_tables(tmp_path, small):
+    config, waiting = whole_study(tmp_path), list(STAGES)
     while waiting:
-        waiting.remove(kill_at_work(tmp_path, waiting))
-        run_workflow(tmp_path, None, "--unlock")
-    run_workflow(tmp_path, None, "--rerun-incomplete")
-    assert_same_tables(tmp_path, demo)
+        waiting.remove(kill_at_work(tmp_path, config, waiting))
+        run_workflow(tmp_path, config, "--unlock")
+    run_workflow(tmp_path, config, "--rerun-incomplete")
+    assert_same_tables(tmp_path, small)

@@ -3,6 +3,7 @@ import pytest
 from tests.support.compare import assert_same_tables
 from tests.support.needs import ROOT
 from tests.support.slurm import ask, cluster
+from tests.support.study import whole_study
 from tests.support.workflow import run_workflow
 
 STARVED_RULE = "normalise_cells"
@@ -11,12 +12,12 @@ STARVED_MB = 70
 
 @pytest.fixture(scope="module")
 def on_slurm(tmp_path_factory):
-    """The demo's folder, and each submitted job's (comment, state, memory)."""
+    """The small study's folder, and each submitted job's (comment, state, memory)."""
     folder = tmp_path_factory.mktemp("on_slurm")
     with cluster():
         run_workflow(
             folder,
-            None,
+            whole_study(folder),
             *("--profile", ROOT / "config/profiles/slurm"),
             *("--slurm-status-command", "squeue", "--slurm-no-account"),
             *("--slurm-init-seconds-before-status-checks", 2),
@@ -27,9 +28,9 @@ def on_slurm(tmp_path_factory):
     return folder, [job.split("|") for job in jobs]
 
 
-def test_slurm_gives_the_tables_of_a_local_run_and_retries_with_more_memory(on_slurm, demo):
+def test_slurm_gives_the_tables_of_a_local_run_and_retries_with_more_memory(on_slurm, small):
     folder, jobs = on_slurm
-    assert_same_tables(folder, demo)
+    assert_same_tables(folder, small)
 
     killed, retried = (job for job in jobs if f"rule_{STARVED_RULE}_" in job[0])
     assert killed[1] != "COMPLETED"
