@@ -27,6 +27,14 @@ def shared_reads(counts):
     return counts - halves + np.roll(halves, 1, axis=1)
 
 
+def unit_variance(values):
+    return values / (values.std(axis=0) + 1e-9)
+
+
+def per_kilobase(values):
+    return values / np.random.default_rng(0).lognormal(0.9, 0.7, values.shape[1])
+
+
 def last_tenth_logged(counts):
     first = len(counts) * 9 // 10
     return np.vstack([counts[:first], np.log1p(to_depth(counts[first:]))])
@@ -52,6 +60,13 @@ NOT_COUNTS = {
     "scaled": lambda x: (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-9),
     "SoupX, CP10k": lambda x: to_depth(without_soup(x)),
     "SoupX, log of some genes": lambda x: np.log1p(to_depth(without_soup(x)))[:, ::2],
+    "scaled, not centred": lambda x: unit_variance(np.log1p(to_depth(x))),
+    "counts over their SD": unit_variance,
+    "FPKM": lambda x: per_kilobase(to_depth(x, 1e6)),
+    "FPKM to one decimal": lambda x: per_kilobase(to_depth(x, 1e6)).round(1),
+    "per kilobase": per_kilobase,
+    "TPM less the top genes": lambda x: to_depth(per_kilobase(x), 1e6)[:, x.sum(0).argsort()[:-80]],
+    "SoupX, scran": lambda x: without_soup(x) / uniform(0.3, 2, (len(x), 1)),
     "partly logged": last_tenth_logged,
 }
 
@@ -85,6 +100,9 @@ def test_transformed_values_are_refused(opened, source, change):
     with pytest.raises(InputError, match=r"not (a count|counts).*no other matrix") as refusal:
         whole_matrix(counts, 20_000)
     assert "`layer`" not in str(refusal.value)
+    if change != "partly logged":  # which starts with whole counts
+        with pytest.raises(InputError, match=r"not (a count|counts)"):
+            counts.peek()
 
 
 def test_chance_ties_in_many_real_cells_are_no_sign_of_normalisation(tmp_path):
@@ -104,3 +122,18 @@ def test_the_job_refuses_what_the_check_did_not_reach(tmp_path, monkeypatch):
         whole_matrix(open_counts([path]))
     with pytest.raises(InputError, match="look normalised"):
         open_counts([path], layer="logged").peek()
+
+
+def test_the_message_names_the_whole_counts(tmp_path):
+    counts = cells_of("simulated")
+    data = AnnData(per_kilobase(counts), layers={"umi": counts, "logged": np.log1p(counts)})
+    data.raw = AnnData(sparse.csr_matrix(counts))
+    with pytest.raises(InputError, match=r"FPKM.* are in `layer: raw` and `layer: umi`\.$"):
+        open_counts([saved(data, tmp_path / "a.h5ad")]).peek()
+
+
+def test_the_check_does_not_judge_by_the_first_genes(opened, monkeypatch):
+    for name in ("PEEK_VALUES", "PIECE_VALUES"):
+        monkeypatch.setattr(f"surgepic.io.counts.open.{name}", 2000)
+    counts = cells_of("simulated")
+    opened(without_soup(counts[:, counts.max(axis=0).argsort()])).peek()

@@ -26,7 +26,7 @@ class CountFile:
     cells: pd.DataFrame  # annotations, indexed by barcode
     features: pd.DataFrame  # `gene_id symbol feature_type`, a row per column of the matrix
     pieces: Callable[[int], Iterator[Piece]]  # given about how many values a piece should hold
-    advice: str = RAW_ADVICE  # what to do if the values are not counts
+    advice: Callable[[], str] = lambda: RAW_ADVICE  # what to do if the values are not counts
 
 
 @contextmanager

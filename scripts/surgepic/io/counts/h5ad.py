@@ -18,6 +18,7 @@ from surgepic.io.counts.metadata import as_labels
 
 ID_COLUMNS = ("gene_ids", "gene_id", "ensembl_id", "feature_id")
 SYMBOL_COLUMNS = ("gene_symbols", "gene_symbol", "symbol", "gene_name", "feature_name")
+SAMPLED_CELLS, SAMPLED_VALUES = 20, 10_000
 
 
 def open_root(path: str) -> AbstractContextManager[Any]:
@@ -46,13 +47,26 @@ def open_anndata(path: str, layer: str | None) -> CountFile:
             "feature_type": _first_column(var, ("feature_types",), ""),
         }
     )
-    advice = (
-        f"This is the layer '{chosen}'. Set `layer` to where the counts are; it also has: {others}."
-        if others
-        else f"It holds no other matrix. {RAW_ADVICE}"
-    )
     pieces = partial(_pieces, path, matrix, (len(cells), len(var)))
-    return CountFile(path, cells, features, pieces, advice)
+    return CountFile(path, cells, features, pieces, partial(_advice, path, chosen))
+
+
+def _advice(path: str, chosen: str) -> str:
+    with open_root(path) as root:
+        others = {name: root[at] for name, (at, _) in _layers(root).items() if name != chosen}
+        whole = [f"`layer: {name}`" for name in others if _starts_with_counts(others[name])]
+    if not others:
+        return f"It holds no other matrix. {RAW_ADVICE}"
+    advice = f"Whole counts are in {' and '.join(whole)}." if whole else "None has whole counts."
+    return (
+        f"This is the layer '{chosen}'. Set `layer` to where the counts are; it also has: "
+        f"{', '.join(others)}. {advice}"
+    )
+
+
+def _starts_with_counts(stored: Any) -> bool:
+    values = stored[:SAMPLED_CELLS] if hasattr(stored, "dtype") else stored["data"][:SAMPLED_VALUES]
+    return bool(values.max(initial=0) > 1 and (values == abs(values).round()).all())
 
 
 def _layers(root: Any) -> dict[str, tuple[str, str]]:

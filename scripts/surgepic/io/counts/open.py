@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,23 +54,20 @@ class Counts:
             columns = _expression_features(file).reset_index().set_index("gene_id")["index"]
             columns = columns.loc[self.genes["gene_id"]].to_numpy()
             in_order = np.array_equal(columns, np.arange(len(file.features)))
-            judge = CountJudge(file)
-            for start, piece in _checked_pieces(file, size or PIECE_VALUES, judge):
+            for start, piece in _checked_pieces(file, size or PIECE_VALUES, CountJudge(file)):
                 piece = piece if in_order else piece[:, columns]
                 piece.sort_indices()
                 yield offset + start, piece
-            judge.refuse_transformed()
             offset += len(file.cells)
 
     def peek(self) -> None:
-        """Refuse values that are not counts, from the start of each file. Fractions need more."""
+        """Refuse values that are not counts, from the start of each file."""
         for file in self.files:
-            judge, seen = CountJudge(file), 0
-            for _, piece in _checked_pieces(file, PEEK_VALUES, judge):
-                seen += piece.nnz
-                if not judge.fractional or seen >= PIECE_VALUES:
-                    break
-            judge.refuse_transformed()
+            judge = CountJudge(file)
+            next(_checked_pieces(file, PEEK_VALUES, judge), None)
+            if judge.fractional:
+                # Judged as the job does it, since a file's first cells or genes are not typical.
+                deque(_checked_pieces(file, PIECE_VALUES, CountJudge(file)), maxlen=0)
 
     def record_unused_genes(self, ledger: Ledger) -> None:
         before = len(self.genes) + len(self.unused_genes)
@@ -182,3 +180,4 @@ def _checked_pieces(file: CountFile, size: int, judge: CountJudge) -> Iterator[P
             piece.eliminate_zeros()
             piece.data = judge.add(start, piece)
             yield start, piece
+    judge.refuse_transformed()

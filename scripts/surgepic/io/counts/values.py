@@ -12,6 +12,9 @@ LEAST_VALUES = 20  # of a cell that can be judged
 LEAST_TIES = 3
 LEAST_TIED_SHARE = 0.02
 FEW_WHOLE = 0.1
+MANY_WHOLE = 0.25  # more than rounding to one decimal leaves
+# The share of fractions within this factor below 1, less the share within it above 1.
+NEAR_ONE, LEAST_STEP = 1.5, 0.12
 MOST_TRANSFORMED = 0.01  # of the cells; low, since a file may join raw and normalised ones
 SAME_TOTAL = 0.01
 LEAST_CELLS = 10  # whose totals can be compared
@@ -23,6 +26,7 @@ class CountJudge:
     def __init__(self, file: CountFile) -> None:
         self._file, self._largest = file, 0.0
         self._values, self._totals, self._fractions, self._ties = np.zeros((4, len(file.cells)))
+        self._steps = np.zeros(len(file.cells))
         self._least = np.full(len(file.cells), np.inf)  # fraction; `_ties` counts its repeats
 
     @property
@@ -52,7 +56,7 @@ class CountJudge:
         if self.fractional and (sign := self._sign_of_transformation()):
             raise InputError(
                 f"{self._file.path}: its values are not counts, whole or fractional: {sign}. "
-                f"{self._file.advice}"
+                f"{self._file.advice()}"
             )
 
     def _add_fractions(self, start: int, fractions: np.ndarray, pointers: np.ndarray) -> None:
@@ -64,6 +68,8 @@ class CountJudge:
         self._ties[cells] += np.add.reduceat(tied, firsts, dtype=np.int32)
         self._least[cells] = least
         self._fractions[cells] += sizes
+        near = (fractions > 1 / NEAR_ONE) & (fractions < NEAR_ONE)
+        self._steps[cells] += np.add.reduceat(near * np.sign(1 - fractions), firsts)
 
     def _sign_of_transformation(self) -> str | None:
         # Normalising maps all of a cell's counts of 1 to one value, while corrections differ by
@@ -85,6 +91,15 @@ class CountJudge:
             return f"most cells add up to about {usual:,.0f}, so they look normalised"
         if self._largest <= LARGEST_LOGARITHM:
             return f"the largest is only {self._largest:.3g}, so they look like logarithms"
+        # Dividing reads leaves most counts whole, and removing ambient RNA leaves the commonest
+        # count, 1, a little lower. A factor for each gene or cell smooths that step away.
+        changed = self._values - self._fractions < MANY_WHOLE * self._values
+        stepless = self._steps[changed].sum() < LEAST_STEP * self._fractions[changed].sum()
+        if stepless and self._values[changed].sum() > MOST_TRANSFORMED * self._values.sum():
+            return (
+                f"in {changed.sum():,} cells few are whole or just under 1, so they look scaled "
+                "by gene or by cell, as by scanpy's `scale` or in FPKM and TPM"
+            )
         return None
 
     def _refuse_value(self, start: int, piece: sparse.csr_array) -> None:
@@ -95,5 +110,5 @@ class CountJudge:
         cause = ", so the data look scaled or batch-corrected" if -(2**31) < value < 0 else ""
         raise InputError(
             f"{self._file.path}: the value {value:g} (cell {cell}, gene {gene}) is not a "
-            f"count{cause}. {self._file.advice}"
+            f"count{cause}. {self._file.advice()}"
         )
