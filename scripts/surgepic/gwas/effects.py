@@ -61,7 +61,9 @@ def derive_effects(gwas: Reported, used: np.ndarray) -> TraitEffects:
     _refuse_odds_ratios(gwas, beta, z)
     _question_signs(gwas, beta, z)
     log10_p = log10_p_of_z(z)
-    _undo_rounding(gwas, TraitEffects(beta, se, z, log10_p), sign)
+    effects = TraitEffects(beta, se, z, log10_p)
+    _drop_unsigned(gwas, effects, np.flatnonzero((sign == 0) & (z == 0)))
+    _undo_rounding(gwas, effects, sign)
     overstated, z_of_p = _overstated(gwas, z, log10_p)
     z[overstated] = np.sign(z[overstated]) * z_of_p
     log10_p[overstated] = gwas.log10_p[overstated]
@@ -70,7 +72,7 @@ def derive_effects(gwas: Reported, used: np.ndarray) -> TraitEffects:
     implied = beta[rows] / z[rows]
     se[rows] = np.where(np.isfinite(implied) & (implied > 0), implied, se[rows])
     beta[rows] = z[rows] * se[rows]
-    return TraitEffects(beta, se, z, log10_p)
+    return effects
 
 
 def _log_effects(gwas: Reported, used: np.ndarray) -> np.ndarray:
@@ -87,19 +89,25 @@ def _log_effects(gwas: Reported, used: np.ndarray) -> np.ndarray:
 
 
 def _signs(gwas: Reported, beta: np.ndarray) -> np.ndarray:
-    """1, -1, or 0 for an effect that was rounded to zero and has left no trace of its sign."""
-    sign = _written_signs(beta)
-    rest = np.flatnonzero(sign == 0)
-    sign[rest] = _written_signs(gwas.z[rest])
-    return sign
+    """1, -1, or 0 for an effect that was rounded to zero, whose minus many programs drop."""
+    signed = np.where(np.abs(beta) > 0, beta, gwas.z)
+    return (signed > 0).astype(np.int8) - (signed < 0)
 
 
-def _written_signs(values: np.ndarray) -> np.ndarray:
-    sign = (values > 0).astype(np.int8) - (values < 0)
-    zeros = np.flatnonzero(values == 0)
-    if (negative := np.signbit(values[zeros])).any():  # the file writes -0.000
-        sign[zeros] = np.where(negative, -1, 1)
-    return sign
+def _drop_unsigned(gwas: Reported, effects: TraitEffects, rows: np.ndarray) -> None:
+    """Zero is close enough only to a small z. For a larger one, gene tests take it for signal."""
+    size = np.fmin(np.abs(gwas.z[rows]), z_of_log10_p(gwas.log10_p[rows]))
+    if np.isnan(size).any():
+        step = np.nanmin(np.abs(effects.beta), where=effects.beta != 0, initial=np.inf)
+        coarse = np.count_nonzero(np.isnan(size) & (step > effects.se[rows]))
+        if coarse > max(MOST_DISAGREEING * len(effects.z), FEWEST_FOR_SIGNS):
+            raise InputError(
+                f"{gwas.path}: {gwas.column('beta', 'odds_ratio')} is rounded to no effect for "
+                f"{coarse:,} variants, in steps above their standard error. Give more digits, "
+                "or name a z-score or p-value, as in `columns: {p: NAME}`."
+            )
+    lost = rows[size >= Z_GAP]
+    effects.z[lost] = effects.log10_p[lost] = np.nan
 
 
 def _z_without_se(
@@ -119,8 +127,7 @@ def _z_without_se(
     # An SE that is given but impossible marks a bad fit, unless it was only rounded to zero.
     se, least = gwas.se[rows], np.min(gwas.se, where=gwas.se > 0, initial=np.inf)
     possible = np.isnan(se) | ((se == 0) & (np.abs(beta) <= least * z))
-    # Without a sign, zero is close enough only to a small z.
-    z[from_p & ~(possible & ((sign != 0) | (z < Z_GAP)))] = np.nan
+    z[from_p & ~possible] = np.nan
     return sign * z
 
 
