@@ -81,3 +81,24 @@ def test_gtex_has_45_tissues():
 def test_annotations_under_unknown_names_are_no_cell_types(tpm, atlas_of, column, message):
     with pytest.raises(InputError, match=f"'extra' .*{message}"):
         atlas_of(tpm.assign(extra=column(tpm)), "linear")
+
+
+@pytest.mark.parametrize("name", ["AVE", "Sum", "Total"])
+def test_a_cell_type_may_be_named_like_a_summary(tpm, atlas_of, name):
+    table = tpm.rename(columns={"x": name})
+    for given in (table, table.assign(Mean=table.mean(axis=1))):
+        assert set(atlas_of(given, "linear").profiles) == set(table)
+
+
+@pytest.mark.parametrize("how", ["mean", "median", "sum"])
+def test_a_true_summary_is_left_out(tpm, atlas_of, how):
+    table = tpm.assign(AVE=tpm.agg(how, axis=1).round(2))
+    assert set(atlas_of(table, "linear").profiles) == set(tpm)
+
+
+@pytest.mark.parametrize("total", [21, 1])
+def test_a_weighted_summary_stops_unless_it_is_named_average(tpm, atlas_of, total):
+    weighted = tpm @ np.arange(1, 7) / total
+    with pytest.raises(InputError, match="'avg' may be a cell type"):
+        atlas_of(tpm.assign(avg=weighted), "linear")
+    assert set(atlas_of(tpm.assign(Average=weighted), "linear").profiles) == set(tpm)

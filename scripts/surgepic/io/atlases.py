@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import FilePath, InputError, examples, require_unique
-from surgepic.io.tables.matrix import read_matrix
+from surgepic.io.tables.matrix import SUMMARY, read_matrix
 from surgepic.limits import CELL_TYPES, refuse_beyond
 
 # No expression has a logarithm above this, and nearly every table of TPM or counts exceeds it.
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 def read_atlas_table(path: FilePath, *, scale: str) -> pd.DataFrame:
     """Genes x cell types, with NaN where a value is missing."""
-    table = read_matrix(path).rename_axis("gene_id")
+    table = _without_summaries(read_matrix(path).rename_axis("gene_id"), path)
     require_unique(table.index, "gene IDs", path)
     if table.shape[1] < 2:
         raise InputError(
@@ -41,6 +41,31 @@ def read_atlas_table(path: FilePath, *, scale: str) -> pd.DataFrame:
         )
     _refuse_annotations(table.dropna(), path)
     _check_scale(table, scale, path)
+    return table
+
+
+def _without_summaries(table: pd.DataFrame, path: FilePath) -> pd.DataFrame:
+    """A column named like a mean or a sum is left out if that is what it holds."""
+    named = table.columns[table.columns.str.fullmatch(rf"(?i)\W*{SUMMARY}\W*")]
+    known = table[np.isfinite(table).all(axis=1)]
+    for name in named if len(known) else ():
+        own, rest = known[name], known.drop(columns=named)
+        close = 5 * ROUNDING * rest.sub(rest.mean(axis=1), axis=0).abs().mean(axis=None)
+        summaries = (
+            getattr(others, how)(axis=1)
+            for others in (rest, known.drop(columns=name))
+            for how in ("mean", "median", "sum")
+        )
+        lead = own - rest.max(axis=1)
+        if any((own - summary).abs().mean() <= close for summary in summaries):
+            log.info("%s: skipped the column '%s', which sums up the others.", path, name)
+            table = table.drop(columns=name)
+        # A cell type is the highest in some genes and not in others, unlike any mean or sum.
+        elif name.lower() in ("mean", "median") or not min(lead.max(), -lead.min()) > close:
+            raise InputError(
+                f"{path}: the column '{name}' may be a cell type, or a weighted mean or sum of "
+                "the others. Remove it, or give it the cell type's full name."
+            )
     return table
 
 

@@ -16,13 +16,15 @@ from surgepic.io.tables.read import stream_arrow
 from surgepic.limits import GENES, SAMPLES, refuse_beyond
 from surgepic.values import refuse_dates
 
+# Alone, such a word may name a sample or cell type, as AVE does the anterior visceral endoderm.
+SUMMARY = "(?:mean|average|avg|ave|median|sum|total)s?"
 # Columns that describe a gene or sum up its row, in lower case without punctuation.
 ANNOTATION = re.compile(
     r"(gene|hgnc|mgi|externalgene)?(name|symbol|description|biotype)|genetype|transcriptids?"
     r"|(gene|hgnc|ensembl|ensemblgene|genestable|ncbi|ncbigene)id|ensembl|entrez(gene)?(id)?"
     r"|chr|chrom|chromosome|seqnames|strand|tss|(gene)?(start|end|stop)(position|bp)?"
     r"|(gene|exon|exonic|transcript|effective|eff)?length|width|gccontent"
-    r"|(row|base)?(mean|average|avg|ave|median|sum|total)s?(expr|expression|tpm|cpm|counts?)?"
+    rf"|(row|base){SUMMARY}|(row|base)?{SUMMARY}(expr|expression|tpm|cpm|counts?)|average"
 )
 # Rows of totals, from spreadsheets, HTSeq and STAR.
 SUMMARY_ROWS = r"Total|TOTAL|__[a-zA-Z_]+|N_(?:unmapped|multimapping|noFeature|ambiguous)"
