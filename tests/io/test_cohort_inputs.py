@@ -170,3 +170,9 @@ def test_a_sample_table_without_a_header_does_not_lose_its_first_sample(tmp_path
 def test_the_missing_integer_of_r_is_missing_in_a_sample_table(tmp_path):
     table = infer_types(read_samples(saved(tmp_path, "id age\nb 30\na -2147483648\n")))
     np.testing.assert_array_equal(table["age"], [30, np.nan])
+
+
+@pytest.mark.parametrize("header", ["patient,0,1", "line,1,2", "patient,7,3"])
+def test_covariates_may_be_numbered(tmp_path, header):
+    table = read_covariates(saved(tmp_path, f"{header}\n02,0.1,5\n01,0.2,3\n"), SAMPLES)
+    assert list(table) == header.split(",")[1:]

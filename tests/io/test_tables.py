@@ -239,3 +239,12 @@ def test_rows_of_totals_do_not_make_the_first_rows_look_like_the_whole(tmp_path)
     rows = "".join(f"g{n}\t{n}\n" for n in range(50))
     path = saved(tmp_path, f"gene\ts1\nN_unmapped\t9\nN_noFeature\t9\n{rows}")
     assert read_matrix(path, rows=3)["s1"].to_dict() == {"g0": 0, "g1": 1, "g2": 2}
+
+
+@pytest.mark.parametrize("mark", " \t,")
+@pytest.mark.parametrize(
+    "content", ["id age sex\nAnn 40 m\nBo 51 f\n", "line site sex\nd1 north m\nd20 south f\n"]
+)
+def test_a_header_may_start_with_a_hash_and_a_space(tmp_path, content, mark):
+    table = read_table(saved(tmp_path, "# " + content.replace(" ", mark)))
+    assert [list(table), *table.to_numpy().tolist()] == list(map(str.split, content.splitlines()))

@@ -7,6 +7,7 @@ import pandas as pd
 from surgepic.errors import FilePath, InputError, examples, require_unique
 from surgepic.io.tables.headers import refuse_second_header, refuse_values_as_names
 from surgepic.io.tables.read import read_table
+from surgepic.values import counts_up
 
 RENAMED = "renamed"
 KEYS = ("sample_id", "donor_id")
@@ -65,7 +66,9 @@ def read_covariates(path: FilePath, samples: pd.DataFrame) -> pd.DataFrame:
     if table.columns.isin(known).sum() > table.index.isin(known).sum():
         table = table.T
     else:
-        refuse_values_as_names(corner, list(table.columns), path)
+        # Were 0, 1, ... a row, it would be of someone outside the cohort, and so no loss.
+        if not counts_up(list(table.columns)):
+            refuse_values_as_names(corner, list(table.columns), path)
         refuse_second_header(table, path)
     require_unique(table.index, "sample or donor IDs", path)
     require_unique(table.columns, "covariate names", path)

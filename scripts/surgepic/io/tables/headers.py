@@ -11,7 +11,8 @@ from surgepic.values import counts_up, is_missing, is_number
 # What people and programs call a column of IDs. No gene's symbol or ID fits.
 ID_NAME = re.compile(
     r"(?i)\D*(gene|name|symbol|feature|ensembl|entrez|probe|transcript|cluster|cell|sample|donor"
-    r"|individual|subject|index|[\W_]id)\D*|[fip]?id|ensg|x|v1|unnamed: 0|\.\.\.1"
+    r"|individual|subject|patient|participant|person|marker|index|[\W_]id)\D*"
+    r"|[fip]?id|ensg|x|v1|unnamed: 0|\.\.\.1"
 )
 NEVER_AN_ID = re.compile(r"(?i)[fi]?id|name|symbol|(gene|sample|donor)([ _.]?(id|name|symbol))?")
 

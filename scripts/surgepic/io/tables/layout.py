@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from surgepic.errors import FilePath, InputError
+from surgepic.io.tables.headers import ID_NAME
 from surgepic.io.tables.text import PEEK_BYTES, decode, read_blocks
 from surgepic.values import MISSING, NUMBER, counts_up
 
@@ -153,10 +154,19 @@ def _read_with(lines: list[str], filled: list[int], delimiter: str) -> _Reading 
     elif second > 0 and _could_be_names(rows[second]):
         short, hashed = _named(header) < _named(rows[second]), first not in plain
         signs = short + hashed + (first + 1 not in rows)  # of a title or comment
-        signs += hashed and (lines[first].startswith("# ") or second not in plain)
+        comment = lines[first].startswith("# ") and not _heads(lines[first], rows[second], body)
+        signs += hashed and (comment or second not in plain)
         numbers_below = sum(map(_has_numbers, body)) > (len(body) - 1) / 2
         rival = second if signs + (numbers_below and not _has_numbers(rows[second])) > 1 else None
     return _Reading(delimiter, first, header, body, rival)
+
+
+def _heads(line: str, row: Row, body: list[Row]) -> bool:
+    """Whether the line's first word names IDs and the row has one, or has one like the next's."""
+    shapes = [re.sub(r"\d+", "0", one[0]) for one in body[:2]]
+    alike = len(shapes) == 2 and shapes[0] == shapes[1] and "0" in shapes[0]
+    names_ids = ID_NAME.fullmatch(re.split(r"[\t,; ]", line.lstrip("# "))[0])
+    return alike or bool(names_ids and row[0] and not ID_NAME.fullmatch(row[0]))
 
 
 def _could_be_names(row: Row) -> bool:
