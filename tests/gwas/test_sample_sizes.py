@@ -36,6 +36,8 @@ def test_the_config_wins_a_conflict(tmp_path, gwas, caplog, n, expected, counts)
     ("column", "meaning"),
     [
         (lambda gwas: {"N": 2 + gwas.index % 40}, "studies"),
+        (lambda gwas: {"N": 90 + gwas.index % 41}, "studies"),
+        (lambda gwas: {"N": 120, "SE": gwas.SE / 2, "BETA": gwas.BETA / 2}, "studies"),
         (lambda gwas: {"Weight": (gwas.SE**-2).round(1)}, "inverse variances"),
     ],
 )
@@ -49,3 +51,10 @@ def test_a_column_that_does_not_count_people(tmp_path, gwas, caplog, column, mea
 
 def test_a_small_study_can_be_confirmed(tmp_path, gwas):
     assert sizes(tmp_path, gwas.assign(N=58 + gwas.index % 3), n=60) == [58, 59, 60, 58]
+
+
+@pytest.mark.parametrize("spread", [3, 41])
+def test_standard_errors_vouch_for_a_small_study(tmp_path, gwas, spread):
+    wider = np.sqrt(20_000 / 110)
+    gwas = gwas.assign(N=105 + gwas.index % spread, SE=gwas.SE * wider, BETA=gwas.BETA * wider)
+    assert sizes(tmp_path, gwas) == list(gwas.N[:4])

@@ -6,10 +6,13 @@ import numpy as np
 
 from surgepic.errors import InputError
 from surgepic.genome.sumstats import Reported
+from surgepic.gwas.effects import standard_error
 from surgepic.ledger import Ledger
 
 # Below this, a column so named more likely counts the studies of a meta-analysis, as in PLINK's.
 FEWEST_PEOPLE, VAGUE_NAMES = 100, ("n", "weight")
+# Up to this it may, which shows in the SD that it implies for the trait: SE x sqrt(2 f (1 - f) N).
+MOST_STUDIES, LEAST_SD, LEAST_SD_IF_UNEVEN = 500, 0.1, 0.7
 # The config's `n` agrees with the file from its median to its largest N, give or take this share.
 LEEWAY = 0.1
 
@@ -41,10 +44,10 @@ def _reconciled(
 ) -> np.ndarray:
     least, largest = np.nanmin(n), np.nanmax(n)
     variances = _are_inverse_variances(gwas)
-    if least == largest == configured or not (configured or variances or least < FEWEST_PEOPLE):
+    if least == largest == configured or not (configured or variances or least < MOST_STUDIES):
         return n
     median = np.nanmedian(n)
-    studies = median < FEWEST_PEOPLE and gwas.sources.get("n", "").lower() in VAGUE_NAMES
+    studies = gwas.sources.get("n", "").lower() in VAGUE_NAMES and _are_studies(gwas, n)
     counted = "inverse variances" if variances else "studies" if studies else ""
     source = f"column {gwas.sources['n']}" if "n" in gwas.sources else "the file"
     finding = (
@@ -70,6 +73,18 @@ def _reconciled(
     log.warning("%s, and the config has `n: %d`: %s.", finding, configured, outcome)
     ledger.record("variants", "sample size", len(n), 0, outcome)
     return n
+
+
+def _are_studies(gwas: Reported, n: np.ndarray) -> bool:
+    low, median, high = np.nanquantile(n, [0.05, 0.5, 0.95])
+    if not FEWEST_PEOPLE <= median < MOST_STUDIES:
+        return bool(median < FEWEST_PEOPLE)
+    frequency = np.fmin(gwas.frequency, gwas.minor_frequency)
+    frequency = np.where((frequency > 0) & (frequency < 1), frequency, 0.2)  # a typical one
+    sd = (gwas.se / standard_error(frequency, n))[(gwas.se > 0) & (n > 0)]
+    # One small study has nearly all its people at each variant, and a meta-analysis does not.
+    uneven = bool(low < (1 - LEEWAY) * high)
+    return bool(np.median(sd) < (LEAST_SD_IF_UNEVEN if uneven else LEAST_SD)) if len(sd) else uneven
 
 
 def _are_inverse_variances(gwas: Reported) -> bool:
