@@ -17,6 +17,12 @@ NUMBER = "(?i)^[-+\N{MINUS SIGN}]?" + r"((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|i
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 R_MISSING_INTEGER = -(2**31)
 MISSING_CODES = [-9, -99, -999, -9999, -99999, 999, 9999, 99999]
+# Surveys use several codes: -1 to -8, 998 and 997, 888 and 777, and their like.
+FURTHER_CODES = [code - step * np.sign(code) for code in MISSING_CODES for step in range(1, 9)]
+FURTHER_CODES += [code // 9 * digit for code in MISSING_CODES for digit in range(5, 9)]
+WIDEST_STEP = 12  # from such a number to the next value, if it is a value too
+# Of a FILTER. Minimac3 uses it to say which variants were on the array.
+NO_FAILURE = {b"", b".", b"PASS", b"GENOTYPED", b"GENOTYPED_ONLY"}
 MOST_NUMBERED_LABELS = 5
 # The months of MARCH1, SEPT2, DEC1, OCT4 and their like, as Excel saves them in text or a workbook.
 _MONTH = "(?:Feb|Mar|Apr|Sept?|Oct|Nov|Dec)"
@@ -47,6 +53,14 @@ def is_number(values: pd.Series) -> np.ndarray:
     """Which texts are written as numbers."""
     matches = pc.match_substring_regex(pa.array(values, pa.string()), NUMBER)
     return matches.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def passes_filter(filters: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Which values of FILTER name no failure."""
+    filters = filters.cast(pa.binary())
+    distinct = pc.unique(filters).to_pylist()
+    good = [text for text in distinct if NO_FAILURE.issuperset(text.strip().upper().split(b";"))]
+    return pc.is_in(filters, pa.array(good, pa.binary())).to_numpy(zero_copy_only=False)
 
 
 def infer_types(table: pd.DataFrame, *, text: Collection[str | None] = ()) -> pd.DataFrame:
@@ -105,9 +119,17 @@ def counts_up(texts: Sequence[str]) -> bool:
 def _refuse_missing_codes(numbers: pd.Series, where: str) -> None:
     """Such a number is a code if it lies apart from the others, and a value if among them."""
     coded = numbers.round(9).isin(MISSING_CODES)  # a pseudocell has the mean of its cells' codes
-    low, high = numbers[~coded].min(), numbers[~coded].max()
+    others = numbers[~coded].round(9).drop_duplicates().sort_values()
+    plain = others[~others.isin(FURTHER_CODES)]
+    usual_step = min(3 * plain.diff().median(), WIDEST_STEP) if len(plain) > 1 else 0
     for code in numbers[coded]:
-        if code < 0 <= low or code < low - (high - low) / 2 or code > high + 2 * (high - low):
+        # Further codes must not vouch for it, unless they lead up to the rest, as days do.
+        nearest = np.clip(code, plain.min(), plain.max())
+        way = others[others.between(min(code, nearest), max(code, nearest))]
+        apart = len(plain) and np.diff(np.sort([code, *way])).max(initial=0) > usual_step
+        low, high = (plain if apart else others).agg(["min", "max"])
+        reach = (high - low) * (0.5 if code < 0 else 2)
+        if code < 0 <= low or code < low - reach or code > high + reach:
             raise InputError(
                 f"{where} holds {code:g}, which looks like a code for a missing value: its other "
                 f"values run from {low:g} to {high:g}. Write NA in its place. If it is a real "

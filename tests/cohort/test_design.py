@@ -93,6 +93,15 @@ def test_pcs_are_capped_and_the_ledger_says_so():
         ([1.5, -999, -2.0, 0.3], "holds -999"),
         ([61, -8.999999999999998, 20, 35], "holds -9"),
         ([61, 9999, 20, 35], "holds 9999"),
+        ([*range(18, 70, 4), -9, -8], "holds -9, .* from 18 to 66"),
+        ([41, -9, 70, -1, 18], "holds -9"),
+        ([*range(18), -9, -1], "holds -9"),
+        ([*range(18, 70), *range(-9, 0)], "holds -9"),
+        ([1, 2, -9, -8], "holds -9"),
+        ([61, 999, 998, 20, 35], "holds 999"),
+        ([61, 999, 888, 777, 20, 35], "holds 999"),
+        ([0.3, -99, -98, -1.2], "holds -99"),
+        ([1950, 999, 1990], "holds 999"),
     ],
 )
 def test_words_and_codes_among_numbers_stop(values, message):
@@ -100,7 +109,17 @@ def test_words_and_codes_among_numbers_stop(values, message):
         encode_covariates(pd.DataFrame({"age": values}), Ledger())
 
 
-@pytest.mark.parametrize("values", [[-9, 4, -7, 12], [999, 400, 850, 20], [-12, -9, 0, 3]])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [-9, 4, -7, 12],
+        [999, 400, 850, 20],
+        [-12, -9, 0, 3],
+        [1515, 999, 2399],
+        [*range(-9, 20)],
+        [*range(980, 1000)],
+    ],
+)
 def test_the_same_numbers_among_their_like_are_values(values):
     assert encode_covariates(pd.DataFrame({"day": values}), Ledger())["day"].tolist() == values
 

@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 from surgepic.errors import FilePath, InputError
 from surgepic.genome.chromosomes import chromosome_name
 from surgepic.io.genotypes.source import GENOTYPES_PER_BLOCK, VARIANTS, Block, people_ids
-from surgepic.io.genotypes.vcf_fields import by_allele, contig_lengths, passes_filter, stated_r2
+from surgepic.io.genotypes.vcf_fields import by_allele, contig_lengths, stated_r2
 from surgepic.io.tables.layout import SPACES, Layout
 from surgepic.io.tables.read import read_arrow, stream_arrow
 from surgepic.io.tables.text import PEEK_BYTES, decode, read_blocks
+from surgepic.values import passes_filter
 
 BED_MAGIC = b"\x6c\x1b\x01"
 FAM_FIELDS = ("FID", "IID")

@@ -1,4 +1,4 @@
-"""What VCF, BCF and .pvar have in common: contig lines, FILTER and INFO."""
+"""What VCF, BCF and .pvar have in common: contig lines and INFO."""
 
 import re
 from collections.abc import Iterable
@@ -9,8 +9,6 @@ import pyarrow.compute as pc
 
 from surgepic.genome.chromosomes import chromosome_name
 
-# Minimac3 uses FILTER to say which variants were on the array.
-NO_FAILURE = {b"", b".", b"PASS", b"GENOTYPED", b"GENOTYPED_ONLY"}
 # Not Minimac's ER2, which judges how a typed variant would have been imputed.
 R2_KEYS = "R2|DR2|RSQ|MACH_R2|INFO|IMPINFO|INFO_SCORE|IMPUTE2?_INFO"
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -20,14 +18,6 @@ def contig_lengths(header: Iterable[str]) -> dict[str, int]:
     pattern = re.compile(r"##contig=(?=.*[<,]ID=([^,>]+))(?=.*[<,]length=(\d+))")
     contigs = filter(None, map(pattern.match, header))
     return {chromosome_name(contig[1]): int(contig[2]) for contig in contigs}
-
-
-def passes_filter(filters: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """Which values of FILTER name no failure."""
-    filters = filters.cast(pa.binary())
-    distinct = pc.unique(filters).to_pylist()
-    good = [text for text in distinct if NO_FAILURE.issuperset(text.strip().upper().split(b";"))]
-    return pc.is_in(filters, pa.array(good, pa.binary())).to_numpy(zero_copy_only=False)
 
 
 def stated_r2(info: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from surgepic.errors import InputError
 from surgepic.io.genotypes.source import VARIANTS, Block, double_haploids
-from surgepic.io.genotypes.vcf_fields import by_allele, passes_filter, stated_r2
-from surgepic.values import parse_numbers
+from surgepic.io.genotypes.vcf_fields import by_allele, stated_r2
+from surgepic.values import parse_numbers, passes_filter
 
 FIXED_FIELDS = 9
 FILTER, INFO, FORMAT = 6, 7, 8
