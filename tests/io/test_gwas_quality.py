@@ -25,7 +25,9 @@ def dropped(gwas, table):
         ("EXTRA", "DF=1", "DF=1;TEST_FAIL"),
         ("ERRCODE", ".", "UNFINISHED"),
         ("Is.SPA.converge", "1", "0"),
+        ("Is.SPA.converge", "TRUE", "FALSE"),
         ("CONVERGE", "1", "0"),
+        ("FILTER", "PASS;GENOTYPED", "GENOTYPED;LowQual"),
         ("low_confidence_variant", "false", "true"),
         ("low_confidence_variant", "FALSE", "TRUE"),
         ("FILTER", "PASS", "LowQual"),
@@ -40,7 +42,14 @@ def test_failed_tests_go_and_have_no_say(tmp_path, gwas, column, good, bad):
 
 
 @pytest.mark.parametrize(
-    "extra", [{"Is.SPA": "false"}, {"filter": "common"}, {"R2": 0.01}, {"INFO": "PR;AF=0.1"}]
+    "extra",
+    [
+        {"Is.SPA": "false"},
+        {"Is.SPA.converge": "false"},
+        {"filter": "common"},
+        {"R2": 0.01},
+        {"INFO": "PR;AF=0.1"},
+    ],
 )
 def test_columns_that_only_look_like_quality_drop_nothing(tmp_path, gwas, extra):
     assert not harmonised(tmp_path, gwas.assign(**extra))[2]
@@ -75,3 +84,9 @@ def test_a_gwas_vcf_has_filter_and_si(tmp_path):
     table, _, removed = harmonised(tmp_path, (VCF + records).replace(" ", "\t"))
     assert list(table["variant_id"]) == ["rs1", "rs4"]
     assert removed == {"flag": 1, "imputation": 1}
+
+
+def test_every_column_of_flags_counts_and_genotyped_is_no_failure(tmp_path, gwas):
+    gwas["ERRCODE"] = ["UNFINISHED", *["."] * 59]
+    gwas["FILTER"] = ["PASS", "LowQual", "GENOTYPED", "PASS;GENOTYPED", ".", *["PASS"] * 55]
+    assert dropped(gwas, harmonised(tmp_path, gwas)[0]) == [0, 1]

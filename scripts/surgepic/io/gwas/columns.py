@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from surgepic.errors import InputError, suggestion
 
 IGNORE = "none"
+FALSE = r"^(f|false|0|0\.0)$"
 
 # The values by which each tool marks a result as failed. SAIGE's newer Is.SPA is not among these
 # columns, since it is also false wherever no correction was needed.
 FAILURES = {
     "errcode": ".",  # PLINK 2
-    "is_spa_converge": r"^0(\.0)?$",  # SAIGE
-    "converge": r"^0(\.0)?$",  # fastGWA-GLMM
-    "low_confidence_variant": "^(true|1)$",  # Neale lab
+    "is_spa_converge": FALSE,  # SAIGE
+    "converge": FALSE,  # fastGWA-GLMM
+    "low_confidence_variant": r"^(t|true|1|1\.0)$",  # Neale lab
     "extra": "TEST_FAIL",  # REGENIE
     "filter": ".",  # VCF
 }

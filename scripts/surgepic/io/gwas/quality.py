@@ -8,20 +8,23 @@ import pyarrow.compute as pc
 
 from surgepic.errors import InputError
 from surgepic.io.gwas.columns import FAILURES, header_key
-from surgepic.values import MISSING, NUMBER, parse_numbers
+from surgepic.values import MISSING, NUMBER, parse_numbers, passes_filter
 
 log = logging.getLogger(__name__)
 
 
 def flagged(column: pa.ChunkedArray, name: str, *, is_vcf: bool) -> np.ndarray:
     """The rows that this column marks as failed."""
-    key, values = header_key(name), pc.unique(column).to_pylist()
-    # In a table, FILTER may mean anything, unless it is a VCF's.
-    if key == "filter" and not is_vcf and "PASS" not in values:
-        values = []
-    marks = pa.array([one for one in values if one not in [*MISSING, "PASS"]], pa.string())
-    marks = marks.filter(pc.match_substring_regex(marks, FAILURES[key], ignore_case=True))
-    return pc.is_in(column, marks).to_numpy()
+    key, values = header_key(name), pc.unique(column)
+    marks = values.filter(pc.match_substring_regex(values, FAILURES[key], ignore_case=True))
+    marks = marks.filter(pc.invert(pc.is_in(marks, pa.array([*MISSING, "PASS"]))))
+    if key == "filter":
+        # In a table, FILTER may mean anything, unless it is a VCF's.
+        passes = pc.match_substring_regex(values, "(?i)(^|;)PASS(;|$)")
+        marks = marks.filter(~passes_filter(marks) & bool(is_vcf or pc.any(passes).as_py()))
+    failed = pc.is_in(column, marks).to_numpy()
+    # False in most rows, this is the newer Is.SPA under its old name.
+    return failed & (key != "is_spa_converge" or failed.mean() <= 0.5)
 
 
 def imputation_quality(column: pa.ChunkedArray, where: str, *, named: bool) -> np.ndarray | None:

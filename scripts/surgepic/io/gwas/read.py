@@ -14,7 +14,7 @@ from surgepic.errors import InputError
 from surgepic.file_names import in_natural_order
 from surgepic.genome.chromosomes import chromosome_name
 from surgepic.genome.sumstats import Reported
-from surgepic.io.gwas.columns import TEXT_ROLES, choose_columns, is_id_column
+from surgepic.io.gwas.columns import FAILURES, TEXT_ROLES, choose_columns, header_key, is_id_column
 from surgepic.io.gwas.quality import flagged, imputation_quality
 from surgepic.io.gwas.vcf import is_vcf, read_gwas_vcf
 from surgepic.io.tables.read import read_arrow, read_layout
@@ -35,10 +35,13 @@ def read_gwas(
     if is_vcf(layout):
         table = read_gwas_vcf(path, layout, rows=rows)
         sources = choose_columns(table.column_names, columns or {}, path)
+        flags = ["FILTER"]
     else:
         sources = choose_columns(layout.columns, columns or {}, path)
         numeric = [name for role, name in sources.items() if role not in {*TEXT_ROLES, "info"}]
-        wanted = list(dict.fromkeys(sources.values()))
+        taken = [name for role, name in sources.items() if role != "flag"]
+        flags = [one for one in layout.columns if header_key(one) in FAILURES and one not in taken]
+        wanted = list(dict.fromkeys([*taken, *flags]))
         table = read_arrow(path, columns=wanted, numeric=numeric, rows=rows, layout=layout)
     if not len(table):
         raise InputError(f"{path} has a header but no variants. Check that it is complete.")
@@ -54,6 +57,10 @@ def read_gwas(
         info = imputation_quality(table[name], f"{path}, column {name}", named=named)
         if info is None:
             del sources["info"]
+    failed = np.zeros(len(table), bool)
+    for name in flags:
+        failed |= flagged(table[name], name, is_vcf=is_vcf(layout))
+    sources |= {"flag": " and ".join(flags)} if flags else {}
     del table
     if is_id_column(sources.get("other_allele", "")):
         text |= _alleles_in_ids(
@@ -68,9 +75,7 @@ def read_gwas(
         tests=pd.Categorical(text["test"].dictionary_encode().to_pandas())
         if "test" in text
         else None,
-        flagged=flagged(text["flag"], sources["flag"], is_vcf=is_vcf(layout))
-        if "flag" in text
-        else np.broadcast_to(False, blank.shape),
+        flagged=failed,
         info=blank if info is None else info,
         beta=numbers.get("beta", blank),
         odds_ratio=numbers.get("odds_ratio", blank),
