@@ -1,10 +1,12 @@
 """The count of what each filter removed, and why."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from surgepic.errors import MOST_EXAMPLES
 
@@ -33,6 +35,17 @@ class Ledger:
         before, removed = int(before), int(removed)
         self._rows.append((unit, step, before, removed, before - removed, reason, shown))
         log.info("%s: removed %d of %d %s (%s)", step, removed, before, unit, reason)
+
+    def sift(
+        self, unit: str, step: str, ids: pd.Series | pd.Index, filters: Mapping[str, ArrayLike]
+    ) -> np.ndarray:
+        """Which IDs pass each reason's mask. The others are recorded under the first they fail."""
+        left = np.ones(len(ids), dtype=bool)
+        for reason, passes in filters.items():
+            failed = left & ~np.asarray(passes, dtype=bool)
+            self.record(unit, step, left.sum(), failed.sum(), reason, ids[failed])
+            left &= ~failed
+        return left
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self._rows, columns=COLUMNS)

@@ -57,11 +57,8 @@ def good_cells(
             cells["mitochondrial"] > max_mitochondrial * cells["total"]
         ),
     }
-    kept = cells
-    for reason, fails in filters.items():
-        removed = kept["cell_id"][fails[kept.index]]
-        ledger.record("cells", "cell quality", len(kept), len(removed), reason, removed)
-        kept = kept.drop(removed.index)
+    passes = {reason: ~fails for reason, fails in filters.items()}
+    kept = cells[ledger.sift("cells", "cell quality", cells["cell_id"], passes)]
 
     sizes = kept["cell_type"].value_counts(sort=False)
     if (sizes > 0).sum() < 2:
@@ -111,9 +108,7 @@ def choose_genes(
     """The places of the genes to keep."""
 
     def keep(genes: np.ndarray, passes: np.ndarray, step: str, reason: str) -> np.ndarray:
-        removed = gene_ids.iloc[genes[~passes]]
-        ledger.record("genes", step, len(genes), len(removed), reason, removed)
-        if not passes.any():
+        if not ledger.sift("genes", step, gene_ids.iloc[genes], {reason: passes}).any():
             raise InputError(f"{where}: no gene is left. The last {len(genes)} were {reason}.")
         return genes[passes]
 

@@ -35,7 +35,9 @@ def atlas_from_table(
     complete = table.notna().all(axis=1)
     if lost := int((~complete).sum()):
         log.warning("%s: %d genes are left out for a missing or infinite value.", where, lost)
-    table = _keep(table, complete, ledger, "missing values", "a value is missing")
+    table = table[
+        ledger.sift("genes", "missing values", table.index, {"a value is missing": complete})
+    ]
     linear = table if scale == "linear" else _undo_logarithm(table, pseudocount)
     if min_specificity is not None:
         scores = specificity_scores(linear)
@@ -44,8 +46,8 @@ def atlas_from_table(
                 f"{where}: no gene has a specificity score above {min_specificity:g} (the highest "
                 f"is {scores.max():.3g}). Lower `min_specificity`, or leave it out."
             )
-        reason = "not specific to any cell type (min_specificity)"
-        linear = _keep(linear, scores > min_specificity, ledger, "specificity", reason)
+        filters = {"not specific to any cell type (min_specificity)": scores > min_specificity}
+        linear = linear[ledger.sift("genes", "specificity", linear.index, filters)]
     return Atlas(
         profiles=np.log2(linear + pseudocount) if scale == "linear" else table.loc[linear.index],
         specificity=linear.div(linear.sum(axis=1), axis=0).fillna(0.0),
@@ -63,10 +65,3 @@ def _undo_logarithm(table: pd.DataFrame, pseudocount: float) -> pd.DataFrame:
     powers = np.exp2(table)
     # Values below the pseudocount show that the table was made with a smaller one.
     return powers - min(pseudocount, powers.min(axis=None))
-
-
-def _keep(
-    table: pd.DataFrame, kept: pd.Series, ledger: Ledger, step: str, reason: str
-) -> pd.DataFrame:
-    ledger.record("genes", step, len(table), (~kept).sum(), reason, table.index[~kept])
-    return table[kept]

@@ -105,8 +105,4 @@ def _record(
         "in no gene's window": in_window,
         "pruned for LD in every window (ACAT and the SNP-wise mean keep them)": unpruned,
     }
-    left = np.ones(len(variants), dtype=bool)
-    for reason, passes in filters.items():
-        removed = variants["variant_id"][left & ~passes]
-        ledger.record("variants", "gene windows", left.sum(), len(removed), reason, removed)
-        left &= passes
+    ledger.sift("variants", "gene windows", variants["variant_id"], filters)

@@ -28,12 +28,7 @@ def match_atlas(
         "ID fits several of the trait's genes": rows >= 0,
         "no gene test": np.isin(rows, np.flatnonzero(genes["log10_p"].notna())),
     }
-    step = f"matching {section}.{atlas}"
-    left = np.ones(len(ids), dtype=bool)
-    for reason, passes in filters.items():
-        removed = ids[left & ~passes]
-        ledger.record("genes", step, left.sum(), len(removed), reason, removed)
-        left &= passes
+    left = ledger.sift("genes", f"matching {section}.{atlas}", ids, filters)
     return pd.Series(rows[left], index=ids[left])
 
 

@@ -72,11 +72,8 @@ def scored_genes(scores: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
 def _finish(genes: pd.DataFrame, reasons: Collection[str], ledger: Ledger) -> pd.DataFrame:
     table = in_order(genes.reindex(columns=COLUMNS))
     table[["symbol", "entrez_id"]] = table[["symbol", "entrez_id"]].astype(object).fillna("")
-    left = len(table)
-    for reason in reasons:
-        removed = table["gene_id"][table["status"] == reason]
-        ledger.record("genes", "gene tests", left, len(removed), reason, removed)
-        left -= len(removed)
+    filters = {reason: table["status"] != reason for reason in reasons}
+    left = ledger.sift("genes", "gene tests", table["gene_id"], filters).sum()
     for name in COLUMNS:
         if name.startswith("log10_p"):
             table[name.removeprefix("log10_")] = 10 ** table[name]

@@ -62,8 +62,7 @@ def gene_table(leads: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
 
 def record_untested(leads: pd.DataFrame, ledger: Ledger) -> None:
     """Count the genes that reached the standard scan but could not be tested."""
-    before = len(leads)
-    untested = leads[leads["status"] != TESTED].sort_values("gene_id")
-    for reason, ids in untested.groupby("status")["gene_id"]:
-        ledger.record("genes", "eQTL scan", before, len(ids), str(reason), ids)
-        before -= len(ids)
+    leads = leads.sort_values("gene_id")
+    reasons = sorted(set(leads["status"]) - {TESTED})
+    filters = {reason: leads["status"] != reason for reason in reasons}
+    ledger.sift("genes", "eQTL scan", leads["gene_id"], filters)

@@ -14,8 +14,7 @@ def choose_pairs(eqtls: pd.DataFrame, *, fdr: float, most: int, ledger: Ledger) 
     """
 
     def keep(genes: pd.DataFrame, kept: pd.Series, reason: str) -> pd.DataFrame:
-        ledger.record("genes", STEP, len(genes), (~kept).sum(), reason, genes["gene_id"][~kept])
-        return genes[kept]
+        return genes[ledger.sift("genes", STEP, genes["gene_id"], {reason: kept})]
 
     genes = eqtls[eqtls["status"] == TESTED].sort_values(["log10_p_gene", "gene_id"])
     genes = keep(genes, genes["fdr"] <= fdr, "no standard eQTL at `training_fdr`")
