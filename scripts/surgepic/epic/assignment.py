@@ -33,31 +33,6 @@ def window_ranges(pos: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndar
     return np.column_stack([np.searchsorted(pos, low), np.searchsorted(pos, high, side="right")])
 
 
-def assign_variants(
-    genotypes: ReadRows,
-    ranges: np.ndarray,
-    common: np.ndarray,
-    rare: np.ndarray,
-    panel_frequency: np.ndarray,
-    *,
-    prune_r2: float,
-    max_gene_snps: int,
-) -> list[GeneVariants]:
-    """Split each window of `ranges` by the masks `common` and `rare`, and prune the common part."""
-    # Here, so that the jobs which only read the result need not load numba.
-    from surgepic.epic.pruning import prune_gene
-
-    maf = minor_frequency(panel_frequency)
-    assigned = []
-    for start, stop in progress(ranges, "pruning genes"):
-        window = np.arange(start, stop)
-        kept = own = window[common[window]]
-        if len(own) > 1:
-            kept = own[prune_gene(genotypes(own), maf[own], r2=prune_r2, most=max_gene_snps)]
-        assigned.append(GeneVariants(own, kept, window[rare[window]]))
-    return assigned
-
-
 def assign_chromosome(
     genotypes: ReadRows,
     variants: pd.DataFrame,
@@ -71,6 +46,9 @@ def assign_chromosome(
     max_gene_snps: int,
 ) -> list[GeneVariants]:
     """The variants of each gene, from one chromosome's aligned variants, sorted by position."""
+    # Here, so that the jobs which only read the result need not load numba.
+    from surgepic.epic.pruning import prune_gene
+
     low, high = gene_windows(
         genes["start"], genes["end"], genes["strand"], upstream=upstream, downstream=downstream
     )
@@ -79,15 +57,16 @@ def assign_chromosome(
         refuse_beyond(WINDOW_VARIANTS, stop - start, f"gene {gene}")
     usable = analysable(variants["chrom"], variants["pos"])
     rare = is_rare(variants["effect_allele_frequency"].to_numpy(), rare_maf)
-    assigned = assign_variants(
-        genotypes,
-        ranges,
-        usable & ~rare,
-        usable & rare,
-        variants["panel_frequency"].to_numpy(),
-        prune_r2=prune_r2,
-        max_gene_snps=max_gene_snps,
-    )
+    maf = minor_frequency(variants["panel_frequency"].to_numpy())
+    assigned = []
+    for start, stop in progress(ranges, "pruning genes"):
+        window = start + np.flatnonzero(usable[start:stop])
+        kept = common = window[~rare[window]]
+        if len(common) > 1:
+            kept = common[
+                prune_gene(genotypes(common), maf[common], r2=prune_r2, most=max_gene_snps)
+            ]
+        assigned.append(GeneVariants(common, kept, window[rare[window]]))
     _record(ledger, variants, usable, assigned)
     return assigned
 

@@ -1,7 +1,7 @@
 """The models behind each kind of context: learned by SURGE, expression PCs, or known."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -35,10 +35,9 @@ class Study:
     ) -> None:
         self._donors, self._covariates, self._donor_order = donors, covariates, donor_order
         self.donor_slopes = donor_slopes
-        self._options: dict[str, Any] = {
-            "donor_effects": donor_effects,
-            "donor_slopes": donor_slopes,
-        }
+        self._scan = partial(
+            InteractionScan, donor_effects=donor_effects, donor_slopes=donor_slopes
+        )
 
     def joint(
         self, names: Sequence[str], context_sets: np.ndarray, gene_set: np.ndarray
@@ -48,9 +47,7 @@ class Study:
             return []
         return [
             Analysis(
-                InteractionScan(
-                    self._donors, self._covariates, standard_columns(one), **self._options
-                ),
+                self._scan(self._donors, self._covariates, standard_columns(one)),
                 names,
                 genes=np.flatnonzero(gene_set == index),
                 permuted_donors=self._permuted(np.arange(len(self._donor_order))),
@@ -71,7 +68,7 @@ class Study:
         basis = covariate_basis(covariates)
         for name in coded:
             context = standard_columns(coded[[name]].to_numpy())
-            scan = InteractionScan(own_donors, covariates, context, basis=basis, **self._options)
+            scan = self._scan(own_donors, covariates, context, basis=basis)
             yield Analysis(scan, [name], None, samples, donors, self._permuted(donors))
 
     def _permuted(self, donors: np.ndarray) -> np.ndarray | None:

@@ -1,7 +1,7 @@
 """EPIC's Fig. 2 to 5, with a panel for each trait and atlas."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -79,25 +79,15 @@ def enrichment_sheets(
 
 def driver_sheets(pairs: Sequence[PairResults]) -> dict[str, Sheet]:
     """Fig. 3C to 3E, for each pair's most enriched cell type, if it is significant."""
-
-    def panels(pick: Callable[[PairResults, str], pd.DataFrame]) -> dict[str, pd.DataFrame]:
-        found = {}
-        for pair in pairs:
-            for best in significant_cell_types(pair.enrichment)[:1]:
-                found[f"{pair.title}: {best}"] = pair.named(pick(pair, best)).assign(cell_type=best)
-        return found
-
-    genes = panels(lambda pair, best: _rows_of(pair.dfbetas, best))
-    sets = panels(
-        lambda pair, best: (
-            _rows_of(pair.gene_sets, best).query("n_overlap > 0").head(MOST_GENE_SETS)
-        )
-    )
-    regions = panels(
-        lambda pair, best: overlap_regions(
-            _rows_of(pair.dfbetas, best), _rows_of(pair.overlap, best)
-        )
-    )
+    genes, sets, regions = {}, {}, {}
+    for pair in pairs:
+        for best in significant_cell_types(pair.enrichment)[:1]:
+            title = f"{pair.title}: {best}"
+            genes[title] = pair.named(_rows_of(pair.dfbetas, best))
+            found = _rows_of(pair.gene_sets, best).query("n_overlap > 0")
+            sets[title] = pair.named(found.head(MOST_GENE_SETS))
+            counts = overlap_regions(genes[title], _rows_of(pair.overlap, best))
+            regions[title] = pair.named(counts).assign(cell_type=best)
     return {
         "epic_fig3c": Sheet(dfbetas_plot, genes, DFBETAS_COLUMNS),
         "epic_fig3d": Sheet(gene_set_bars, sets, GENE_SET_COLUMNS),

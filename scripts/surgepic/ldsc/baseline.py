@@ -116,18 +116,9 @@ def find_variants(variants: pd.DataFrame, table: VariantValues) -> np.ndarray:
 
 
 def join_chromosomes(parts: list[Baseline]) -> Baseline:
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([getattr(part, name) for part in parts])
-
-    return Baseline(
-        label=parts[0].label,
-        chrom=joined("chrom"),
-        pos=joined("pos"),
-        panel_row=joined("panel_row"),
-        weight_scores=joined("weight_scores"),
-        scores=joined("scores"),
-        sizes=np.sum([part.sizes for part in parts], axis=0),
-    )
+    by_variant = ("chrom", "pos", "panel_row", "weight_scores", "scores")
+    joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in by_variant}
+    return Baseline(parts[0].label, sizes=np.sum([part.sizes for part in parts], axis=0), **joined)
 
 
 def _baseline(

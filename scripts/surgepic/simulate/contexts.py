@@ -36,13 +36,12 @@ def fig1_replicate(
     contexts: int = 5,
     max_contexts: int = 10,
     tests: int = 1000,
-    ratio_scaling: bool = False,
 ) -> Recovery:
     """One replicate of Fig. 1C (the defaults) or 1D (`max_contexts=30`); gamma is `effect_sd`."""
     planted = plant_contexts(
         rng, np.ones(samples, dtype=int), pairs=tests, contexts=contexts, effect_sd=effect_sd
     )
-    data = prepare(planted.expression, planted.dosages, planted.donors, ratio_scaling=ratio_scaling)
+    data = prepare(planted.expression, planted.dosages, planted.donors)
     found = fit_contexts(data, rng, max_contexts=max_contexts).contexts
     r_squared = explained(planted.contexts, found).mean() if contexts else np.nan
     return Recovery(float(r_squared), found.shape[1])
