@@ -4,11 +4,10 @@ import pandas as pd
 
 from surgepic.cells.filters import number_batches, small_donors
 from surgepic.check.findings import Findings
-from surgepic.check.genes import compare_with_genotypes, report_placed
+from surgepic.check.genes import check_placed, compare_with_genotypes
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
 from surgepic.check.traits import Checked, GeneReader
 from surgepic.cohort.covariates import build_design, encode_covariates
-from surgepic.cohort.gene_status import place_genes
 from surgepic.eqtl.analyses import code_known_context
 from surgepic.errors import InputError, Settings, examples, require_columns
 from surgepic.io.counts.open import Counts, open_counts
@@ -60,20 +59,13 @@ def _check_table(
     complete = len(expression.values) != rows
     all_genes = complete or expression.genes is None
     compare_with_genotypes(annotation, source, genotypes, settings, findings, all_genes=all_genes)
+    ids = expression.values.index
     if complete:
-        return findings.attempt(_place, expression.values.index, annotation, settings, findings)
+        where = examples(settings["expression"])
+        return findings.attempt(check_placed, ids, annotation, where, settings, findings)
     if expression.genes is None:
-        findings.attempt(_place_first, expression.values.index, annotation, settings, findings)
+        findings.attempt(_place_first, ids, annotation, settings, findings)
     return None
-
-
-def _place(
-    ids: pd.Index, annotation: pd.DataFrame, settings: Settings, findings: Findings
-) -> pd.DataFrame:
-    where = examples(settings["expression"])
-    genes = place_genes(ids, annotation, settings["chromosomes"], Ledger(), where)
-    report_placed(genes, findings)
-    return genes
 
 
 def _place_first(
@@ -82,13 +74,10 @@ def _place_first(
     """The first rows may all be on other chromosomes, so only all the IDs can fail."""
     (path,) = settings["expression"]
     try:
-        genes = place_genes(ids, annotation, settings["chromosomes"], Ledger(), path)
+        check_placed(ids, annotation, path, settings, findings, complete=False)
     except InputError:
-        _place(
-            pd.Index(read_table(path, columns=[ids.name])[ids.name]), annotation, settings, findings
-        )
-    else:
-        report_placed(genes, findings, complete=False)
+        every = read_table(path, columns=[ids.name])[ids.name]
+        check_placed(every, annotation, examples([path]), settings, findings)
 
 
 def _check_samples(
@@ -143,9 +132,8 @@ def _check_cells(
         findings.attempt(_check_donors, counts, genotypes.people, settings, findings)
     if annotation is None:
         return None
-    return findings.attempt(
-        _place, pd.Index(counts.genes["gene_id"]), annotation, settings, findings
-    )
+    ids, where = counts.genes["gene_id"], examples(settings["expression"])
+    return findings.attempt(check_placed, ids, annotation, where, settings, findings)
 
 
 def check_counts(settings: Settings, labels: list[str | None], findings: Findings) -> Counts | None:

@@ -1,22 +1,35 @@
 """Gene tables against genotypes, and against each other."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from surgepic.check.findings import Findings
 from surgepic.check.genotypes import GenotypeSample
+from surgepic.cohort.gene_status import place_genes
 from surgepic.cohort.same_genome import require_same_genome
 from surgepic.epic.atlas_genes import match_atlas
 from surgepic.errors import Settings, examples
 from surgepic.ledger import Ledger
 
 
-def report_placed(genes: pd.DataFrame, findings: Findings, *, complete: bool = True) -> None:
-    """Summarise what `place_genes` made of a data set's genes."""
+def check_placed(
+    ids: Iterable[str],
+    annotation: pd.DataFrame,
+    where: str,
+    settings: Settings,
+    findings: Findings,
+    *,
+    complete: bool = True,
+) -> pd.DataFrame:
+    """Summarise what `place_genes` makes of a data set's genes."""
+    genes = place_genes(ids, annotation, settings["chromosomes"], Ledger(), where)
     total = f"{'' if complete else 'the first '}{len(genes):,}"
     findings.note(f"genes: {(genes['status'] == '').sum():,} of {total} on the listed chromosomes")
-    for reason, ids in genes[genes["status"] != ""].groupby("status")["gene_id"]:
-        findings.note(f"  {len(ids):,} left out ({reason}): {examples(ids, 3)}")
+    for reason, lost in genes[genes["status"] != ""].groupby("status")["gene_id"]:
+        findings.note(f"  {len(lost):,} left out ({reason}): {examples(lost, 3)}")
+    return genes
 
 
 def compare_with_genotypes(

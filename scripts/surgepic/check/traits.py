@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from surgepic.check.findings import Findings
-from surgepic.check.genes import compare_with_genotypes, report_placed
+from surgepic.check.genes import check_placed, compare_with_genotypes
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
 from surgepic.check.variants import GwasSample, compare_frequencies, compare_variants, is_in_order
-from surgepic.cohort.gene_status import place_genes
 from surgepic.epic.coverage import warnings_of_scores
 from surgepic.epic.gene_table import scored_genes
 from surgepic.errors import InputError, Settings, examples
@@ -45,10 +44,7 @@ def check_panel(settings: Settings, read_genes: GeneReader, findings: Findings) 
     annotation = findings.attempt(read_genes, path)
     if annotation is not None:
         compare_with_genotypes(annotation, path, genotypes, settings, findings)
-        ids, chromosomes = annotation["gene_id"], settings["chromosomes"]
-        genes = findings.attempt(place_genes, ids, annotation, chromosomes, Ledger(), path)
-        if genes is not None:
-            report_placed(genes, findings)
+        findings.attempt(check_placed, annotation["gene_id"], annotation, path, settings, findings)
     return Checked(annotation, genotypes)
 
 

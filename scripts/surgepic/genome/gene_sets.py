@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from surgepic.genome.genes import strip_version
+from surgepic.genome.genes import gene_names, strip_version
 from surgepic.pvalues import benjamini_hochberg
 
 NAME_COLUMNS = ("gene_id", "symbol", "entrez_id")
@@ -37,9 +37,7 @@ def members_among(sets: Mapping[str, Collection[str]], genes: pd.DataFrame) -> G
             min(sets[names[0]]),
             genes["gene_id"].iloc[0],
         )
-    symbols = genes.get("symbol", genes["gene_id"]).fillna("")
-    labels = symbols.where(symbols != "", genes["gene_id"])
-    return GeneSets(names[found], members[found], labels.to_numpy(object))
+    return GeneSets(names[found], members[found], gene_names(genes).to_numpy(object))
 
 
 def listed(names: Collection[str], genes: pd.DataFrame) -> np.ndarray:

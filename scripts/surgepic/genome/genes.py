@@ -62,6 +62,12 @@ def require_shared_genes(
         )
 
 
+def gene_names(genes: pd.DataFrame) -> pd.Series:
+    """Symbols where they are known, and IDs elsewhere."""
+    symbols = genes.get("symbol", genes["gene_id"])
+    return symbols.where(symbols.notna() & (symbols != ""), genes["gene_id"])
+
+
 def _look_up(asked: np.ndarray, known: np.ndarray) -> np.ndarray:
     rows = np.where(pd.Index(known).duplicated(keep=False), AMBIGUOUS, np.arange(len(known)))
     row_of = dict(zip(known, rows.tolist(), strict=True)) | {"": UNMATCHED}

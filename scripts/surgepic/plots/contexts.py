@@ -13,6 +13,7 @@ from surgepic.plots.style import (
     ROW_INCHES,
     THRESHOLD,
     Look,
+    facet_axes,
     group_colours,
     group_hatches,
     label,
@@ -68,17 +69,14 @@ def _most_contexts(tables: Mapping[str, pd.DataFrame]) -> int:
 
 def _paint_boxes(place: SubFigure, summary: pd.DataFrame) -> None:
     contexts = summary.groupby("context", sort=False)
-    columns = min(len(contexts), MOST_CONTEXTS)
-    grid = place.subplots(math.ceil(len(contexts) / columns), columns, squeeze=False)
+    grid = facet_axes(place, len(contexts), MOST_CONTEXTS)
     for number, (context, groups) in enumerate(contexts):
-        axes = grid.flat[number]
+        axes = grid[number]
         axes.axvline(0, **THRESHOLD)
         draw_boxes(axes, groups, "group")
         axes.set(title=label(context), xlabel="SDs")
         axes.locator_params(axis="x", nbins=3)
-        axes.tick_params(labelleft=number % columns == 0)
-    for axes in grid.flat[len(contexts) :]:
-        axes.remove()
+        axes.tick_params(labelleft=number % MOST_CONTEXTS == 0)
 
 
 def _paint_score(place: SubFigure, samples: pd.DataFrame) -> None:
@@ -94,9 +92,8 @@ def _paint_composition(place: SubFigure, shares: pd.DataFrame) -> None:
         {"facecolor": colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0}
         for colour, hatch in zip(group_colours(len(parts)), group_hatches(len(parts)), strict=True)
     ]
-    columns = min(len(contexts), STACKS_IN_A_ROW)
-    grid = place.subplots(math.ceil(len(contexts) / columns), columns, squeeze=False)
-    for axes, (context, rows) in zip(grid.flat, contexts, strict=False):
+    grid = facet_axes(place, len(contexts), STACKS_IN_A_ROW)
+    for axes, (context, rows) in zip(grid, contexts, strict=True):
         stack = rows.pivot(index="decile", columns="part", values="share")[parts].fillna(0)
         stack = stack.reindex(range(1, 11), fill_value=0)
         tops = stack.cumsum(axis=1)
@@ -106,7 +103,5 @@ def _paint_composition(place: SubFigure, shares: pd.DataFrame) -> None:
         axes.vlines(np.arange(1.5, 10), 0, 1, color="white")
         axes.set(xticks=range(1, 11), xlim=(0.5, 10.5), ylim=(0, 1))
         axes.set(xlabel=f"Decile of {label(context)}", ylabel="Share")
-    for axes in grid.flat[len(contexts) :]:
-        axes.remove()
     handles = [Patch(**look) for look in looks]
     place.legend(handles[::-1], labels(parts)[::-1], loc="outside right center", labelspacing=0.3)

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle
 
+from surgepic.genome.genes import gene_names
 from surgepic.plots.style import (
     BLUE,
     GREEN,
@@ -81,8 +82,7 @@ def _paint_dfbetas(place: SubFigure, genes: pd.DataFrame) -> None:
 
     top = genes.nlargest(NAMED_GENES, "dfbetas")
     named.barh(range(len(top)), top["dfbetas"], 0.7, color=np.where(top["driver"], RED, GREY))
-    names = top["symbol"].where(top["symbol"].notna() & (top["symbol"] != ""), top["gene_id"])
-    label_rows(named, [label(name, 20) for name in names])
+    label_rows(named, [label(name, 20) for name in gene_names(top)])
     named.locator_params(axis="x", nbins=2)
     named.set(xlabel="DFBETAS", title="Strongest")
 

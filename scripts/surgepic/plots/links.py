@@ -17,6 +17,7 @@ from surgepic.plots.style import (
     RED,
     ROW_INCHES,
     THRESHOLD,
+    facet_axes,
     label,
     label_inches,
     label_rows,
@@ -106,10 +107,9 @@ def _paint_counts(place: SubFigure, counts: pd.DataFrame) -> None:
 def _paint_heritability(place: SubFigure, table: pd.DataFrame) -> None:
     standard = table[(table["eqtl"] == "standard") & table["enrichment"].notna()]
     contexts = table[table["eqtl"] != "standard"].groupby("eqtl", sort=False)
-    columns = min(len(contexts), CURVES_IN_A_ROW)
-    grid = place.subplots(math.ceil(len(contexts) / columns), columns, squeeze=False)
+    grid = facet_axes(place, len(contexts), CURVES_IN_A_ROW)
     key = {}
-    for axes, (context, rows) in zip(grid.flat, contexts, strict=False):
+    for axes, (context, rows) in zip(grid, contexts, strict=True):
         if rows["enrichment"].isna().all():
             say_empty(axes, f"{label(context)}: {rows['status'].iloc[0]}", characters=35)
             continue
@@ -123,8 +123,6 @@ def _paint_heritability(place: SubFigure, table: pd.DataFrame) -> None:
             for end in filter(np.isfinite, (row.low, row.high)):
                 axes.axhline(end, **THRESHOLD)
         axes.set(xlabel=f"{label(context)} (SDs)", ylabel="Heritability enrichment", xmargin=0)
-    for axes in grid.flat[len(contexts) :]:
-        axes.remove()
     if key:
         title = f"95% intervals; baseline: {label(table['baseline'].iloc[0], 55)}"
         place.legend(key.values(), key, loc="outside lower center", ncols=2, title=title)

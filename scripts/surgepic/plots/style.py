@@ -89,6 +89,13 @@ def panels(
     return figure
 
 
+def facet_axes(place: SubFigure, count: int, in_a_row: int) -> list[Axes]:
+    """So many axes in a grid, row by row."""
+    columns = min(count, in_a_row)
+    grid = place.add_gridspec(math.ceil(count / columns), columns)
+    return [place.add_subplot(grid[number]) for number in range(count)]
+
+
 def say_empty(axes: Axes, reason: str, *, characters: int = 45) -> None:
     """Fill a panel with the reason why nothing is drawn."""
     axes.set_axis_off()

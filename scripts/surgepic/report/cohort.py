@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from surgepic.figures.contexts import group_summary
+from surgepic.genome.genes import gene_names
 from surgepic.plots.contexts import context_boxes
 from surgepic.plots.fit import context_maps, elbo_traces, pseudocell_sizes, variance_bars
 from surgepic.plots.interactions import discovery_curves, genotype_by_context, permuted_qq
 from surgepic.report.page import Section, Topic, picture, table
 from surgepic.report.run import Run
-from surgepic.report.words import gene_names
 
 MOST_CONTEXTS = 12
 MOST_ANNOTATIONS = 2

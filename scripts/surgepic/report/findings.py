@@ -9,9 +9,10 @@ from surgepic.cohort import gene_status
 from surgepic.epic import gene_table
 from surgepic.epic.coverage import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
+from surgepic.genome.genes import gene_names
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.run import Run
-from surgepic.report.words import counted, gene_names, listed, p_value
+from surgepic.report.words import counted, listed, p_value
 from surgepic.surge.selection import WEAK_AGREEMENT
 
 # An annotation that explains less of a context than this does not name it.

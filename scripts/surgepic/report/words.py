@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable
 
-import pandas as pd
-
 MOST_LISTED = 5
 
 
@@ -28,10 +26,3 @@ def listed(names: Iterable[str]) -> str:
     if len(items) > MOST_LISTED + 1:
         items[MOST_LISTED:] = [f"{len(items) - MOST_LISTED:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def gene_names(genes: pd.DataFrame) -> pd.Series:
-    """Symbols where they are known, and IDs elsewhere."""
-    return genes["symbol"].where(
-        genes["symbol"].notna() & (genes["symbol"] != ""), genes["gene_id"]
-    )
