@@ -1,8 +1,7 @@
 from typing import TYPE_CHECKING
 
 from surgepic.epic.correlation import no_correlation
-from surgepic.epic.coverage import warnings_of_scores
-from surgepic.epic.gene_table import scored_genes
+from surgepic.epic.gene_table import scored_genes, warnings_of_scores
 from surgepic.io.gene_scores import read_gene_scores, translate_ids
 from surgepic.io.genes import read_genes
 from surgepic.io.results import write_parquet, write_tsv

@@ -4,8 +4,14 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from surgepic.cohort import pcs as module
-from surgepic.cohort.genotype_pcs import MOST_VARIANTS, PRUNE_R2, prune, thin
-from surgepic.cohort.pcs import outlier_scores, principal_components
+from surgepic.cohort.pcs import (
+    MOST_VARIANTS,
+    PRUNE_R2,
+    outlier_scores,
+    principal_components,
+    prune,
+    thin,
+)
 
 
 def factors(features, samples):

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from surgepic.epic.conditional import forward_selection
+from surgepic.epic.cell_types import forward_selection
 from surgepic.epic.correlation import correlation_matrix, no_correlation
 from surgepic.epic.gene_model import gene_model
 from surgepic.epic.gls import dfbetas, enrich

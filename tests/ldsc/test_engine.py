@@ -11,8 +11,7 @@ from surgepic.ldsc import scores
 from surgepic.ldsc.baseline import maf_annotations, panel_baseline
 from surgepic.ldsc.enrichment import fieller_interval
 from surgepic.ldsc.regression import add_each, jackknife_error, project, regression_weights
-from surgepic.ldsc.seg import near_genes, seg_table
-from surgepic.ldsc.seg_genes import specific_genes
+from surgepic.ldsc.seg import near_genes, seg_table, specific_genes
 from surgepic.ldsc.trait import trait_variants
 from tests.support import links_ld as ld
 from tests.support.links_coloc import variant_table

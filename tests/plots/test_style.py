@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from surgepic.plots.embedding import embedding_plot
+from surgepic.plots.groups import embedding_plot
 from surgepic.plots.style import (
     group_colours,
     group_hatches,

@@ -7,9 +7,8 @@ from scipy.stats import special_ortho_group, zscore
 from surgepic.simulate.contexts import explained
 from surgepic.surge.fit import fit_contexts
 from surgepic.surge.folds import Folds
-from surgepic.surge.held_out import align, held_out_contexts
 from surgepic.surge.replication import replication_z
-from surgepic.surge.selection import seed_agreement, select_contexts
+from surgepic.surge.selection import align, held_out_contexts, seed_agreement, select_contexts
 from tests.support.contexts import planted_study, rng, training_data
 
 FOLDS = Folds.from_labels(np.arange(120) % 3)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from surgepic.surge.fit import fit_contexts
-from surgepic.surge.held_out import held_out_contexts
+from surgepic.surge.selection import held_out_contexts
 from surgepic.work.checkpoints import CheckpointFile, checkpoint_folder
 from tests.support.contexts import planted_study, rng, training_data
 

@@ -10,8 +10,7 @@ from surgepic.check.findings import Findings
 from surgepic.check.genes import check_placed, compare_with_genotypes
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
 from surgepic.check.variants import GwasSample, compare_frequencies, compare_variants, is_in_order
-from surgepic.epic.coverage import warnings_of_scores
-from surgepic.epic.gene_table import scored_genes
+from surgepic.epic.gene_table import scored_genes, warnings_of_scores
 from surgepic.errors import InputError, Settings, examples
 from surgepic.genome.sumstats import Reported
 from surgepic.genome.variants import chromosomes_of, is_placed

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from surgepic.epic.cell_types import cell_type_table, significant_cell_types
-from surgepic.epic.conditional import forward_selection
+from surgepic.epic.cell_types import cell_type_table, forward_selection, significant_cell_types
 from surgepic.epic.drivers import driver_gene_sets, driver_table, overlap_table
 from surgepic.epic.gene_model import SUFFIXES, gene_model
 from surgepic.genome.gene_sets import members_among

@@ -1,12 +1,13 @@
-"""A trait's table of genes: every gene, with its results or the reason it has none."""
+"""A trait's table of genes, each with its results or why it has none, and its gaps in words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from surgepic.epic.assignment import GeneVariants
 from surgepic.genome.regions import AUTOSOMES, in_mhc, is_autosome
+from surgepic.genome.variants import chromosomes_in_words
 from surgepic.ledger import TESTED, Ledger
 
 NOT_AUTOSOMAL = "not on an autosome"
@@ -26,6 +27,8 @@ COLUMNS = [
     *(name + suffix for suffix in ("_acat", "_snp_mean") for name in ("p", "log10_p")),
     "ld_score",
 ]
+# About as many as MAGMA scores from a whole GWAS. An annotation may also have non-coding genes.
+USUALLY_SCORED = 18_000
 
 
 def in_order(genes: pd.DataFrame) -> pd.DataFrame:
@@ -67,6 +70,35 @@ def scored_genes(scores: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     status = np.select(list(reasons.values()), list(reasons), TESTED)
     genes = scores.assign(status=status, log10_p=scores["log10_p"].where(status == TESTED))
     return _finish(genes, reasons, ledger)
+
+
+def gaps_in_scores(genes: pd.DataFrame, *, annotated: bool) -> Iterator[str]:
+    """Clauses that name the chromosomes, or the majority of genes, without a score."""
+    genes = genes[genes["status"].isin([TESTED, NO_SCORE])]
+    tested = genes[genes["status"] == TESTED]
+    if lacking := set(genes["chrom"] if annotated else AUTOSOMES) - set(tested["chrom"]):
+        yield f"the gene scores lack {chromosomes_in_words(lacking)}"
+    expected = min(len(genes), USUALLY_SCORED) if annotated else USUALLY_SCORED
+    if len(tested) < expected / 2:
+        yield (
+            f"the gene scores lack most genes: they cover {len(tested):,}, where a whole GWAS "
+            f"gives about {expected:,}"
+        )
+
+
+def gaps_in_variants(genes: pd.DataFrame) -> Iterator[str]:
+    """A clause that names the listed chromosomes on which no gene has a variant."""
+    covered = genes["chrom"][genes["status"].isin([TESTED, TOO_RARE])]
+    if lacking := set(genes["chrom"][genes["status"] == NO_VARIANTS]) - set(covered):
+        where = chromosomes_in_words(lacking)
+        yield f"no gene was tested on {where}, for lack of variants that the GWAS and panel share"
+
+
+def warnings_of_scores(genes: pd.DataFrame, path: str, *, annotated: bool) -> list[str]:
+    return [
+        f"{path}: {gap}. Enrichment then rests on part of the genome. Check that the file is whole."
+        for gap in gaps_in_scores(genes, annotated=annotated)
+    ]
 
 
 def _finish(genes: pd.DataFrame, reasons: Collection[str], ledger: Ledger) -> pd.DataFrame:

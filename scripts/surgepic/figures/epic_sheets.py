@@ -13,7 +13,6 @@ from surgepic.figures.contexts import QUANTILES
 from surgepic.figures.evidence import against_literature, overlap_regions, specificity_ranks
 from surgepic.figures.sheet import Sheet
 from surgepic.plots.drivers import dfbetas_plot, gene_set_bars, overlap_venn
-from surgepic.plots.embedding import embedding_plot
 from surgepic.plots.enrichment import (
     enrichment_bars,
     enrichment_heat_map,
@@ -21,6 +20,7 @@ from surgepic.plots.enrichment import (
     literature_scatter,
     rank_boxes,
 )
+from surgepic.plots.groups import embedding_plot
 
 MOST_COMPARED = 15
 MOST_GENE_SETS = 10

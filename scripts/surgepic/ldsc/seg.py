@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from surgepic.genome.genes import match_by_id_or_symbol, require_shared_genes
 from surgepic.genome.regions import analysable
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.regression import add_each, jackknife_error
@@ -13,6 +14,25 @@ from surgepic.ldsc.trait import TraitVariants, project_trait
 from surgepic.ledger import TESTED
 
 FLANK = 100_000
+TOP_SHARE = 0.1
+
+
+def specific_genes(
+    specificity: pd.DataFrame,
+    atlas_genes: pd.DataFrame,
+    placed: pd.DataFrame,
+    *,
+    names: tuple[str, str],
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows of `placed` that the atlas has, and for each cell type which are in its top tenth.
+
+    `specificity` is genes x cell types, indexed by the atlas's IDs. Ties at the cutoff stay out.
+    """
+    rows = match_by_id_or_symbol(atlas_genes, placed)
+    found = rows >= 0
+    require_shared_genes(rows, atlas_genes["gene_id"], placed, names)
+    scores = specificity.loc[atlas_genes["gene_id"][found]].groupby(rows[found]).mean()
+    return placed.iloc[scores.index].set_axis(scores.index), scores > scores.quantile(1 - TOP_SHARE)
 
 
 def near_genes(variants: pd.DataFrame, genes: pd.DataFrame, chosen: np.ndarray) -> np.ndarray:

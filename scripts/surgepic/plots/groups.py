@@ -1,17 +1,23 @@
-"""Boxes and points by group, which several drawings share."""
+"""Boxes and points by group, which several drawings share, and an atlas's cells by type."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
 
 from surgepic.plots.style import (
     DARK,
     GREY,
+    ROW_INCHES,
     Look,
     group_colours,
     group_markers,
+    label_inches,
     label_rows,
     legend_beside,
+    panels,
 )
 
 
@@ -40,3 +46,20 @@ def scatter_groups(axes: Axes, x: pd.Series, y: pd.Series, groups: pd.Series) ->
     ]
     if handles:
         legend_beside(axes, handles, names, marker_scale=(30 / size) ** 0.5)
+
+
+def embedding_plot(tables: Mapping[str, pd.DataFrame]) -> Figure:
+    """Cells by type, from atlases' embedding.tsv.gz."""
+    return panels(
+        tables,
+        _paint_embedding,
+        width=4.6 + label_inches(tables, "cell_type"),
+        height=lambda table: max(3.8, 0.6 + ROW_INCHES * table["cell_type"].nunique()),
+        nothing="An embedding needs an atlas given as counts of cells.",
+    )
+
+
+def _paint_embedding(place: SubFigure, cells: pd.DataFrame) -> None:
+    axes = place.subplots()
+    scatter_groups(axes, cells["x"], cells["y"], cells["cell_type"])
+    axes.set(xticks=[], yticks=[], xlabel="Dimension 1", ylabel="Dimension 2")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from surgepic.cohort import gene_status
 from surgepic.epic import gene_table
-from surgepic.epic.coverage import gaps_in_scores, gaps_in_variants
+from surgepic.epic.gene_table import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
 from surgepic.genome.genes import gene_names
 from surgepic.pvalues import SIGNIFICANCE

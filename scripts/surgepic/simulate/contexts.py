@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surgepic.surge.data import prepare, row_blocks
+from surgepic.surge.data import prepare, row_blocks, z_scores
 from surgepic.surge.fit import fit_contexts
-from surgepic.surge.scaling import z_scores
 
 FREQUENCIES = (0.1, 0.9)
 MAIN_EFFECT_SD = 0.1

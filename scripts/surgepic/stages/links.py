@@ -11,8 +11,7 @@ from surgepic.io.results import write_parquet, write_tsv
 from surgepic.ldsc import baseline as baselines
 from surgepic.ldsc.enrichment import ScoredAnnotations, join_scored, score_annotations
 from surgepic.ldsc.scores import ld_scores
-from surgepic.ldsc.seg import near_genes
-from surgepic.ldsc.seg_genes import specific_genes
+from surgepic.ldsc.seg import near_genes, specific_genes
 from surgepic.ledger import Ledger
 from surgepic.links import coloc_tables as tables
 from surgepic.links.coloc import Priors

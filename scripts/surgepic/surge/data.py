@@ -11,10 +11,10 @@ import numpy as np
 
 from surgepic.errors import InputError
 from surgepic.matrices import RANK_TOLERANCE, require_finite, standard_columns
-from surgepic.surge.scaling import scale_by_ratio, z_scores
 
 # A block of expression is read from memory once and used twice, so it should fit in cache.
 BLOCK_VALUES = 2**18
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,37 @@ def prepare(
         covariate_products=covariate_products,
         block_values=block_values,
     )
+
+
+def z_scores(dosages: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Mean 0 and variance 1, each donor counting `sizes` times. A constant variant becomes 0.
+
+    Here and in `scale_by_ratio`, arrays are donors x pairs, and moments are over samples.
+    """
+    weights = sizes / sizes.sum()
+    centred = np.ascontiguousarray(dosages - weights @ dosages)
+    centred[np.abs(centred) < ROUNDING] = 0
+    spread = np.sqrt(weights @ centred**2)
+    return centred / np.where(spread > 0, spread, 1)
+
+
+def scale_by_ratio(
+    scores: np.ndarray, sizes: np.ndarray, sums: np.ndarray, squares: np.ndarray
+) -> np.ndarray:
+    """The paper's scaling: times sd(Y / G), then the whole matrix over its SD.
+
+    `sums` and `squares` are each donor's sums of Y and of its square. Samples whose G is exactly
+    0, which would make the SD infinite, are left out of it.
+    """
+    if not scores.any():
+        return scores
+    defined = scores != 0
+    inverse = np.divide(1, scores, out=np.zeros_like(scores), where=defined)
+    counts = np.maximum(sizes @ defined, 1)
+    mean = (inverse * sums).sum(axis=0) / counts
+    variance = (inverse**2 * squares).sum(axis=0) / counts - mean**2
+    scaled = scores * np.sqrt(variance.clip(0))
+    return scaled / np.sqrt((sizes @ scaled**2).mean() / sizes.sum())
 
 
 def even_slices(start: int, stop: int, count: int) -> list[slice]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.cohort.finish import Cohort
-from surgepic.cohort.genotype_pcs import prune, thin
+from surgepic.cohort.pcs import prune, thin
 from surgepic.errors import FilePath, Files
 from surgepic.io.results import atomic, write_array, write_parquet, write_tsv
 from surgepic.work.dosages import open_dosages
