@@ -50,12 +50,9 @@ class GenotypeSample:
     _decoded: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
-    def chromosomes(self) -> set[str] | None:
-        return self.extent.chromosomes
-
-    def reaches(self, chrom: str) -> bool:
-        """Whether the start of a chromosome is quick to read."""
-        return chrom in (self.chromosomes or chromosomes_of(self.variants))
+    def reached(self) -> set[str]:
+        """The chromosomes whose start is quick to read."""
+        return self.extent.chromosomes or set(chromosomes_of(self.variants))
 
     def decoded(self, chrom: str) -> pd.DataFrame:
         """A chromosome's first variants, with `effect_allele_frequency`."""

@@ -80,7 +80,7 @@ def check_sumstats(settings: Settings, panel: Checked, findings: Findings) -> Ch
             gwas = replace(gwas, variants=variants)
             findings.attempt(compare_frequencies, gwas, panel.genotypes)
             if gwas.complete and (panel.genotypes.complete or (variants["chrom"] != "").all()):
-                theirs = panel.genotypes.chromosomes or chromosomes_of(panel.genotypes.variants)
+                theirs = panel.genotypes.reached
                 warn_of_lacking(chromosomes_of(variants), theirs, (gwas.path, name))
     placed_in_full = panel.genotypes is not None and panel.genotypes.complete
     if gwas and settings["panel"] and not placed_in_full and not is_placed(gwas.variants).all():

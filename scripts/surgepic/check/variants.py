@@ -78,7 +78,7 @@ def compare_frequencies(gwas: GwasSample, panel: GenotypeSample) -> None:
     ours = gwas.variants
     if ours["effect_allele_frequency"].isna().all():
         return
-    for chrom in [name for name in chromosomes_of(ours) if panel.reaches(name)][:1]:
+    for chrom in [name for name in chromosomes_of(ours) if name in panel.reached][:1]:
         theirs = panel.decoded(chrom)
         match = match_variants(ours, theirs, need_sign=False)
         correct_frequency_label(ours, theirs, match, gwas.path, gwas.frequency_column)
@@ -86,14 +86,18 @@ def compare_frequencies(gwas: GwasSample, panel: GenotypeSample) -> None:
 
 def _reference(ours: pd.DataFrame, genotypes: GenotypeSample) -> pd.DataFrame:
     """The sampled variants, or the start of a chromosome of the GWAS if they have none."""
-    reached = [name for name in chromosomes_of(ours) if genotypes.reaches(name)]
+    reached = [name for name in chromosomes_of(ours) if name in genotypes.reached]
     if reached and not genotypes.variants["chrom"].isin(reached).any():
         return genotypes.decoded(reached[0])
     return genotypes.variants
 
 
 def _require_shared_chromosome(gwas: GwasSample, genotypes: GenotypeSample, name: str) -> None:
-    known = gwas.complete and genotypes.chromosomes and (gwas.variants["chrom"] != "").all()
-    ours = chromosomes_of(gwas.variants)
-    if known and not any(map(genotypes.reaches, ours)):
-        raise no_shared_chromosome(ours, sorted(genotypes.chromosomes or ()), (gwas.path, name))
+    ours, theirs = chromosomes_of(gwas.variants), genotypes.extent.chromosomes
+    if (
+        gwas.complete
+        and theirs
+        and (gwas.variants["chrom"] != "").all()
+        and theirs.isdisjoint(ours)
+    ):
+        raise no_shared_chromosome(ours, sorted(theirs), (gwas.path, name))

@@ -44,7 +44,8 @@ def forward_selection(
     """A row for each column of `candidates` (genes x cell types, in the model's order).
 
     The strongest is chosen and joins the covariates; the rest are tested again, and those no
-    longer below `threshold` are explained by it. This repeats until none is left.
+    longer below `threshold` are explained by it. This repeats until none is left, which tells
+    independent cell types from those that share a signal.
     """
     rows = []
     chosen: list[str] = []

@@ -147,10 +147,9 @@ def overlap(match: Match, query: pd.DataFrame, reference: pd.DataFrame) -> Overl
     theirs_inside = _inside(theirs, their_pos, chrom[placed], pos[placed], len(chromosomes))
     theirs_inside |= anywhere[theirs]
     found = np.isin(match.outcome, [Outcome.MATCHED, Outcome.UNKNOWN_STRAND])
-    counts = found.sum(), (ours_inside | found).sum(), max(theirs_inside.sum(), found.sum())
-    return Overlap(
-        int(counts[0]), int(counts[1]), int(counts[2]), np.flatnonzero(ours_inside & ~found)
-    )
+    matched, inside = int(found.sum()), int((ours_inside | found).sum())
+    unmatched = np.flatnonzero(ours_inside & ~found)
+    return Overlap(matched, inside, max(int(theirs_inside.sum()), matched), unmatched)
 
 
 def _inside(

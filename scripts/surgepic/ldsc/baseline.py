@@ -53,7 +53,7 @@ def panel_baseline(variants: pd.DataFrame, read_rows: ReadRows, *, window: int) 
     annotations = maf_annotations(variants)
     common = is_common(variants) & (annotations[:, 0] > 0)
     rows = _thin(np.flatnonzero(common), positions)
-    columns = np.column_stack([_indicator(rows, len(variants)), annotations])
+    columns = np.column_stack([np.isin(np.arange(len(variants)), rows), annotations])
     scores = ld_scores(read_rows, positions, columns, rows, window=window)
     sizes = annotations[common].sum(axis=0, dtype=float)
     return _baseline(PANEL_LABEL, variants, rows, scores[:, 0], scores[:, 1:], sizes)
@@ -73,9 +73,8 @@ def supplied_baseline(
     usable = (score_rows >= 0) & analysable(variants["chrom"], variants["pos"])
     if weights is None:
         rows = np.flatnonzero(usable)
-        in_regression = _indicator(rows, len(variants))
         positions = variants["pos"].to_numpy()
-        weight_scores = ld_scores(read_rows, positions, in_regression, rows, window=window)
+        weight_scores = ld_scores(read_rows, positions, usable[:, None], rows, window=window)
     else:
         weight_rows = find_variants(variants, weights)
         rows = np.flatnonzero(usable & (weight_rows >= 0))
@@ -144,12 +143,6 @@ def _thin(rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
     span = np.ptp(positions[rows]) if len(rows) else 0
     enough = max(span // BASES_PER_REGRESSION_VARIANT, NEVER_THINNED)
     return rows[:: max(len(rows) // enough, 1)]
-
-
-def _indicator(rows: np.ndarray, count: int) -> np.ndarray:
-    column = np.zeros((count, 1), np.float32)
-    column[rows] = 1
-    return column
 
 
 def _rows_by(wanted: pd.Series, keys: pd.Series) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Learning a cohort's contexts. The run `real` and each permuted run take the same steps."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -35,15 +33,13 @@ def fit_start(
     data, _ = _training_data(files, settings, seed, run)
     rng, effort = generator(seed, "surge", run, start), Effort(settings["max_sweeps"], threads)
     with checkpoint_folder(output, files, [settings, seed, code]) as folder:
-        options: dict[str, Any] = {
-            "effort": effort,
-            "checkpoint": CheckpointFile(folder / "fit.npz"),
-        }
+        checkpoint = CheckpointFile(folder / "fit.npz")
         if run == "real":
             limits = {key: settings[key] for key in ("max_contexts", "min_pve")}
-            write_fit(fit_contexts(data, rng, **limits, **options), output)
+            fit = fit_contexts(data, rng, **limits, effort=effort, checkpoint=checkpoint)
         else:
-            write_fit(refit(data, read_fit(files["real"]), rng, **options), output)
+            fit = refit(data, read_fit(files["real"]), rng, effort=effort, checkpoint=checkpoint)
+        write_fit(fit, output)
 
 
 def choose_contexts(

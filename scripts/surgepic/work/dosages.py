@@ -37,7 +37,7 @@ class Dosages:
 
     def rows(self, which: slice | np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """Some variants x all people. A missing call has the variant's mean."""
-        records = self._records[which if isinstance(which, slice) else _as_index(which)]
+        records = self._records[which if isinstance(which, slice) or len(which) else slice(0)]
         codes = _codes(records)
         values = codes.astype(dtype)
         if codes.dtype == np.uint8:
@@ -149,8 +149,3 @@ def _scatter(records: np.ndarray, places: np.ndarray, store: IO[bytes], origin: 
     for start, stop in zip(starts, [*starts[1:], len(places)], strict=False):
         store.seek(origin + int(places[start]) * records.dtype.itemsize)
         store.write(records[start:stop].tobytes())
-
-
-def _as_index(which: np.ndarray) -> np.ndarray:
-    index = np.asarray(which)
-    return index if index.size else index.astype(int)

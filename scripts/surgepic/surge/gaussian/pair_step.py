@@ -12,7 +12,7 @@ from surgepic.surge.data import TrainingData
 from surgepic.surge.gaussian.context_step import ContextMoments
 from surgepic.surge.gaussian.overlap import covariate_overlap
 from surgepic.surge.gaussian.posterior import SHARED_EFFECT_PRECISION, Posterior, normal_elbo
-from surgepic.surge.gaussian.precisions import Residuals, update_precisions
+from surgepic.surge.gaussian.precisions import update_precisions
 from surgepic.surge.gaussian.symmetric import (
     diagonals,
     packed_diagonal,
@@ -172,12 +172,9 @@ class _Chunk:
         )
         if self.data.donor_effects:
             squares += np.einsum("dt,dt->t", self.absorbed * self.sums, self.sums)
+        donor = self.posterior.donor_precisions[self.pairs]
         noise, donor, elbo = update_precisions(
-            self.data,
-            Residuals(squares, self.sums, self.sizes),
-            self.noise,
-            self.posterior.donor_precisions[self.pairs],
-            accelerate=accelerate,
+            self.data, squares, self.sums, self.noise, donor, accelerate=accelerate
         )
         elbo += normal_elbo(self.loadings, variances, 1).sum(axis=1)
         elbo += normal_elbo(self.shared, shared_variances, SHARED_EFFECT_PRECISION)

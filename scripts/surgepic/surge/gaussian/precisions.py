@@ -1,7 +1,5 @@
 """The precisions of each pair's noise (tau) and donor intercepts (kappa)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from surgepic.surge.data import TrainingData
@@ -13,55 +11,51 @@ from surgepic.surge.gaussian.posterior import (
 )
 
 
-@dataclass(frozen=True)
-class Residuals:
-    """Residuals of some pairs, with the donor intercepts left in."""
-
-    squares: np.ndarray  # expected sum of squares, but for the uncertainty of W
-    sums: np.ndarray  # donors x pairs
-    sizes: np.ndarray  # donors x 1
-
-
 def update_precisions(
     data: TrainingData,
-    residuals: Residuals,
+    residual_squares: np.ndarray,
+    sums: np.ndarray,
     noise: np.ndarray,
     donor: np.ndarray,
     *,
     accelerate: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """New tau and kappa, and the ELBO terms of the likelihood, W, alpha, tau and kappa."""
+    """New tau and kappa, and the ELBO terms of the likelihood, W, alpha, tau and kappa.
+
+    Residuals have the donor intercepts left in. `residual_squares` is each pair's expected sum of
+    squares, but for the uncertainty of W, and `sums` are their sums by donor: donors x pairs.
+    """
     covariates = data.covariates.shape[1]
-    squares = residuals.squares + covariates / noise
+    squares = residual_squares + covariates / noise
     if data.donor_effects:
-        variances = 1 / (residuals.sizes * noise + donor)
-        means = residuals.sums * variances  # of the intercepts, over tau
-        squares += residuals.sizes[:, 0] @ variances
-        squares -= noise * np.einsum("dt,dt->t", means, residuals.sums)
+        variances = 1 / (data.sizes * noise + donor)
+        means = sums * variances  # of the intercepts, over tau
+        squares += data.sizes[:, 0] @ variances
+        squares -= noise * np.einsum("dt,dt->t", means, sums)
         squares -= noise * donor * np.einsum("dt,dt->t", means, means)
     noise = precision_mean(data.samples, squares)
     elbo = (
         precision_elbo(data.samples, noise)
-        - noise * residuals.squares / 2
+        - noise * residual_squares / 2
         - covariates * np.log(noise) / 2
         - (data.samples - covariates) * np.log(2 * np.pi) / 2
     )
     if data.donor_effects:
-        donor, donor_elbo = _update_donor_precisions(residuals, noise, donor, accelerate)
+        donor, donor_elbo = _update_donor_precisions(sums, data.sizes, noise, donor, accelerate)
         elbo += donor_elbo
     return noise, donor, elbo
 
 
 def _update_donor_precisions(
-    residuals: Residuals, noise: np.ndarray, donor: np.ndarray, accelerate: bool
+    sums: np.ndarray, sizes: np.ndarray, noise: np.ndarray, donor: np.ndarray, accelerate: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The better of the coordinate update and a scoring step in log kappa.
 
     The coordinate update alone takes hundreds of sweeps where the donor variance is near zero.
     """
-    count = len(residuals.sums)
-    information = residuals.sizes * noise
-    squared_scores = (noise * residuals.sums) ** 2
+    count = len(sums)
+    information = sizes * noise
+    squared_scores = (noise * sums) ** 2
 
     def elbo(precisions: np.ndarray) -> np.ndarray:
         total = information + precisions
