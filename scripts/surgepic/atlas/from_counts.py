@@ -9,8 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from surgepic.atlas.profiles import Atlas
-from surgepic.cells.moments import Moments, cell_totals, divide_cells, power_sums
-from surgepic.cells.variable_genes import most_variable
+from surgepic.cells.moments import Moments, cell_totals, divide_cells, most_variable, power_sums
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 

@@ -10,10 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from surgepic.cells.combat import combat
-from surgepic.cells.moments import Moments, divide_cells, power_sums
+from surgepic.cells.moments import Moments, divide_cells, most_variable, power_sums
 from surgepic.cells.scaling import ScaledCells, Scaling, standardising
 from surgepic.cells.size_factors import least_mean_count, pool_cells, size_factors
-from surgepic.cells.variable_genes import most_variable
 from surgepic.errors import InputError
 from surgepic.progress import progress
 
