@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from surgepic.epic.cell_types import cell_type_table, forward_selection, significant_cell_types
-from surgepic.epic.drivers import driver_gene_sets, driver_table, overlap_table
+from surgepic.epic.drivers import driver_table, overlap_table
 from surgepic.epic.gene_model import SUFFIXES, gene_model
-from surgepic.genome.gene_sets import members_among
+from surgepic.genome.gene_sets import enriched_by, members_among
 from surgepic.pvalues import SIGNIFICANCE
 
 log = logging.getLogger(__name__)
@@ -52,5 +52,7 @@ def analyse_atlas(
     conditional = forward_selection(model, significant, average, threshold=threshold)
     conditional.insert(1, "p", conditional["cell_type"].map(table.set_index("cell_type")["p"]))
     drivers = driver_table(model, genes, significant, specificity, average)
-    in_sets = driver_gene_sets(drivers, members_among(gene_sets, genes))
+    calls = drivers.groupby("cell_type", sort=False)["driver"]
+    chosen = {cell_type: called.to_numpy(bool) for cell_type, called in calls}
+    in_sets = enriched_by(members_among(gene_sets, genes), "cell_type", chosen)
     return AtlasResults(table, conditional, drivers, in_sets, overlap_table(drivers))

@@ -7,7 +7,6 @@ import pandas as pd
 
 from surgepic.epic.gene_model import GeneModel
 from surgepic.epic.gls import dfbetas, driver_cutoff
-from surgepic.genome.gene_sets import GeneSets, over_representation
 from surgepic.pvalues import LN_10, SIGNIFICANCE
 
 SPECIFIC_SHARE = 0.1
@@ -42,16 +41,6 @@ def driver_table(
             )
         )
     return pd.concat(tables)[DRIVER_COLUMNS] if tables else pd.DataFrame(columns=DRIVER_COLUMNS)
-
-
-def driver_gene_sets(drivers: pd.DataFrame, gene_sets: GeneSets) -> pd.DataFrame:
-    """The over-representation of each cell type's drivers; the sets' background is their genes."""
-    tables = [
-        over_representation(gene_sets, genes["driver"].to_numpy(bool)).assign(cell_type=cell_type)
-        for cell_type, genes in drivers.groupby("cell_type", sort=False)
-    ]
-    none = over_representation(gene_sets, np.zeros(len(gene_sets.gene_labels), bool)).head(0)
-    return pd.concat(tables or [none]).reindex(columns=["cell_type", *none.columns])
 
 
 def overlap_table(drivers: pd.DataFrame) -> pd.DataFrame:

@@ -73,6 +73,13 @@ def over_representation(gene_sets: GeneSets, chosen: np.ndarray) -> pd.DataFrame
     return table.sort_values("p", kind="stable", ignore_index=True)
 
 
+def enriched_by(sets: GeneSets, key: str, chosen: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """`over_representation` of each mask, with its name in a first column `key`."""
+    tables = [over_representation(sets, chosen[name]).assign(**{key: name}) for name in chosen]
+    none = over_representation(sets, np.zeros(len(sets.gene_labels), bool)).head(0)
+    return pd.concat(tables or [none]).reindex(columns=[key, *none.columns])
+
+
 def _membership(sets: list[Collection[str]], genes: pd.DataFrame) -> sparse.csr_array:
     """Sets x genes. A symbol that several genes share makes all of them members."""
     rows_named: dict[str, set[int]] = {}

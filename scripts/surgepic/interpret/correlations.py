@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from surgepic.genome.gene_sets import GeneSets, over_representation
+from surgepic.genome.gene_sets import GeneSets, enriched_by
 from surgepic.matrices import unit_rows
 
 VALUES_AT_ONCE = 2**23
@@ -47,9 +47,6 @@ def most_correlated_genes(
 
 def enriched_sets(correlated: pd.DataFrame, genes: pd.DataFrame, sets: GeneSets) -> pd.DataFrame:
     """Each context's most correlated genes against the gene sets, with `genes` as background."""
-    tables = [
-        over_representation(sets, genes["gene_id"].isin(chosen).to_numpy()).assign(context=context)
-        for context, chosen in correlated.groupby("context", sort=False)["gene_id"]
-    ]
-    no_rows = over_representation(sets, np.zeros(len(genes), bool)).iloc[:0]
-    return pd.concat(tables or [no_rows]).reindex(columns=["context", *no_rows.columns])
+    by_context = correlated.groupby("context", sort=False)["gene_id"]
+    chosen = {context: genes["gene_id"].isin(ids).to_numpy() for context, ids in by_context}
+    return enriched_by(sets, "context", chosen)
