@@ -3,6 +3,7 @@ import logging
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -40,6 +41,14 @@ def test_the_shards_of_a_filter_add_up():
     (row,) = combine([shard.table() for shard in shards]).to_dict("records")
     assert (row["before"], row["removed"], row["after"]) == (30, 7, 23)
     assert row["examples"] == "rs0, rs1, rs2, rs3, rs4"
+
+
+def test_an_id_that_fails_two_filters_is_counted_under_the_first():
+    ledger, ids = Ledger(), pd.Series(list("abcd"), index=[7, 5, 3, 1])
+    filters = {"short": np.array([False, True, False, True]), "rare": ids > "b"}
+    assert ledger.sift("genes", "quality", ids, filters).tolist() == [False, False, False, True]
+    rows = ledger.table()[["reason", "before", "after", "examples"]].to_numpy().tolist()
+    assert rows == [["short", 4, 2, "a, c"], ["rare", 2, 1, "b"]]
 
 
 def test_a_failure_reaches_the_console_and_the_log_without_a_traceback(
