@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 
 def shared_run(tmp_path_factory, name, prepare):
-    """The folder of a finished run, which parallel workers share; console.txt is what it printed."""
+    """The folder of a finished run, shared by parallel workers. It printed console.txt."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with folder.with_suffix(".lock").open("w") as lock:

@@ -154,7 +154,7 @@ def test_odd_records(tmp_path, kind):
 def test_real_files_equal_pysams_own_decoding(tmp_path, name, field):
     path = shared(f"data/genotypes/{name}")
     people = read_people(path)[::-5]
-    table, dosages, _ = stored(path, "20", people, tmp_path)
+    table, dosages, _ = stored(path, "20", people, tmp_path, min_imputation_r2=0)
     rows = {(v.pos, v.other_allele, v.effect_allele): v.Index for v in table.itertuples()}
     compared = 0
     with pysam.VariantFile(path) as file:

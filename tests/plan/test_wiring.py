@@ -36,7 +36,7 @@ def test_each_stage_takes_the_data_sets_that_have_what_it_needs():
     config = {
         "cohorts": {
             "cells": cohort | {"expression": "c.h5ad", "traits": ["scores"]},
-            "bulk": cohort | {"expression": "e.tsv"},
+            "bulk": cohort | {"expression": "e.tsv", "traits": ["full", "scores"]},
         },
         "panels": {"p": {"genotypes": "p.bed", "genes": "genes.gtf", "chromosomes": [1, "X"]}},
         "traits": {
