@@ -97,15 +97,29 @@ $defs:
         default: {}
         additionalProperties: {type: array, minItems: 1, items: {type: string}}
         description: "Use only the samples or cells with these values, as in `{tissue: [Thyroid]}`."
-      batch: {$ref: "#/$defs/column", description: Column of batches. Cells are corrected for it by ComBat.}
+      batch: {$ref: "#/$defs/column", description: "Column of batches. For cells, ComBat corrects the clustering and the PCs, and the count model takes batches as covariates."}
       cell_type: {$ref: "#/$defs/column", description: "Column of cell types, used only to interpret contexts."}
       ancestry: {$ref: "#/$defs/column", description: "Column of ancestry labels, used only to interpret contexts."}
       covariates: {$ref: "#/$defs/file", description: "Table of covariates, with samples or donors in rows or in columns."}
       covariate_columns: {$ref: "#/$defs/columns", default: [], description: Sample columns to use as covariates.}
       normalise: {type: boolean, default: true, description: "Tables only. `false` keeps every sample and only standardises genes."}
+      model: {enum: [auto, counts, gaussian], description: "How effects are tested. Default: `auto`, which is [counts](methods/counts.md) for cells and for tables on a linear scale, unless the method is `published` or a table has `normalise: false`."}
+      scale: {enum: [auto, linear, log2p1, other], default: auto, description: "Tables only: counts or TPM, log2(1 + those), or anything else. `auto` takes values that are whole or reach above 50, with none negative, for linear."}
+      ambient:
+        type: [number, string]
+        pattern: ^auto$
+        minimum: 0
+        maximum: 0.9
+        default: auto
+        description: Share of counts that come from other donors' cells. `auto` estimates it.
+      min_cell_counts:
+        type: [number, string]
+        pattern: ^auto$
+        minimum: 0
+        description: "Barcodes with fewer counts are left out. Default: `auto`, far fewer than the donor's other cells; or 0 under `published`."
       pseudocell: {$ref: "#/$defs/column", description: "Column that already groups each donor's cells, used instead of clustering."}
       min_cell_fraction: {$ref: "#/$defs/share", default: 0.005, description: Least share of cells in which a gene is seen.}
-      variable_genes: {$ref: "#/$defs/count", default: 6000, description: Highly variable genes kept from counts.}
+      variable_genes: {$ref: "#/$defs/count", default: 6000, description: "Highly variable genes, for clustering and PCs. The Gaussian model tests only these."}
       scale_cap: {$ref: "#/$defs/positive", default: 10, description: Cap on the standardised expression of cells and pseudocells.}
       min_cells_per_donor: {$ref: "#/$defs/count", description: "Default: 100, or 2,500 under `published`."}
       resolution: {$ref: "#/$defs/positive", default: 10, description: Leiden resolution within each donor.}
@@ -113,7 +127,12 @@ $defs:
       clustering_pcs: {$ref: "#/$defs/count", default: 50, description: Principal components behind that graph.}
       donor_blocks: {$ref: "#/$defs/count", default: 8, description: Jobs among which the donors' clustering is shared.}
       outlier_z: {$ref: "#/$defs/positive", default: 4, description: Samples whose Mahalanobis distance has this z-score or more are dropped.}
-      expression_pcs: {$ref: "#/$defs/size", default: 30, description: Expression PCs among the covariates.}
+      expression_pcs:
+        type: [integer, string]
+        pattern: ^auto$
+        minimum: 0
+        default: auto
+        description: Expression PCs among the covariates. `auto` is 30, less those that are noise under the count model.
       genotype_pcs: {$ref: "#/$defs/size", default: 2, description: Genotype PCs among the covariates.}
       min_maf: {type: number, minimum: 0, maximum: 0.5, default: 0.05, description: Least minor allele frequency among the donors.}
       min_call_rate: {$ref: "#/$defs/min_call_rate"}

@@ -6,6 +6,30 @@ TARGETS["eqtl"] += [
 ]
 
 
+rule count_model:
+    input:
+        **GENE_FILES,
+        expression_pcs=EXPRESSION_PCS,
+        variants=cohort.by_chromosome(VARIANTS),
+        dosages=cohort.by_chromosome(DOSAGES),
+    output:
+        model=MODEL,
+        table="results/cohorts/{cohort}/model.tsv",
+    log:
+        "results/logs/cohorts/{cohort}/count_model.log",
+    conda:
+        "../envs/surgepic.yaml"
+    threads: 1
+    resources:
+        mem_mb=total(request(1200, 1.2, of="counts"), request(0, 20, of="covariates")),
+        runtime=request(15, 2, of="covariates"),
+    params:
+        settings=cohort.settings("ambient", "from_counts", "chromosomes", "cis_window"),
+        code=code_hash("count_model"),
+    script:
+        "../scripts/count_model.py"
+
+
 rule eqtl_scan:
     input:
         **SCAN_FILES,

@@ -8,6 +8,9 @@ ATLAS_WORK = f"{WORK}/atlases/{{atlas}}"
 LINK_WORK = f"{WORK}/links/{{cohort}}/{{trait}}"
 
 EXPRESSION = f"{COHORT_WORK}/expression.npy"
+COUNTS = f"{COHORT_WORK}/counts.npy"
+SIZES = f"{COHORT_WORK}/sizes.parquet"
+MODEL = f"{COHORT_WORK}/model.parquet"
 SAMPLES = f"{COHORT_WORK}/samples.parquet"
 GENES = f"{COHORT_WORK}/genes.parquet"
 EXPRESSION_PCS = f"{COHORT_WORK}/expression_pcs.parquet"
@@ -39,18 +42,21 @@ SPECIFICITY = f"{ATLAS_WORK}/specificity.parquet"
 # What the last preparing job of a cohort writes, from a table or from cells.
 COHORT_FILES = {
     "expression": EXPRESSION,
+    "counts": COUNTS,
+    "sizes": SIZES,
     "samples": SAMPLES,
     "genes": GENES,
     "expression_pcs": EXPRESSION_PCS,
     "samples_tsv": "results/cohorts/{cohort}/samples.tsv",
     "left_out": "results/cohorts/{cohort}/left_out.tsv",
 }
-# What every scan of a chromosome reads.
-SCAN_FILES = {
+# What every model of the cohort's genes reads, and every scan of a chromosome.
+GENE_FILES = {
     "expression": EXPRESSION,
+    "counts": COUNTS,
+    "sizes": SIZES,
     "samples": SAMPLES,
     "genes": GENES,
     "covariates": COVARIATES,
-    "variants": VARIANTS,
-    "dosages": DOSAGES,
 }
+SCAN_FILES = GENE_FILES | {"model": MODEL, "variants": VARIANTS, "dosages": DOSAGES}

@@ -32,7 +32,7 @@ rule normalise_cells:
         settings=cohort.settings(
             *"expression layer samples genes covariates chromosomes keep".split(),
             *"donor batch pseudocell cell_type ancestry min_cells_per_donor".split(),
-            *"min_cell_fraction variable_genes scale_cap".split(),
+            *"min_cell_fraction variable_genes scale_cap min_cell_counts model".split(),
         ),
         stamps=stamps(
             *cohort.files("expression", "genes", "samples", "covariates"),
@@ -95,7 +95,7 @@ rule gather_pseudocells:
         mem_mb=request(1400, 3.5),
         runtime=request(15, 0.02),
     params:
-        settings=cohort.settings("scale_cap", "outlier_z", "expression_pcs", "max_contexts"),
+        settings=cohort.settings("scale_cap", "outlier_z", "expression_pcs", "max_contexts", "batch"),
         code=code_hash("gather_pseudocells"),
     script:
         "../scripts/gather_pseudocells.py"

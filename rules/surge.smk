@@ -9,6 +9,7 @@ TARGETS["surge"] += expand(
 # What every fit reads, and what the fits that leave a fold out read as well.
 FIT_FILES = {
     "expression": f"{COHORT_WORK}/surge/expression.npy",
+    "weights": f"{COHORT_WORK}/surge/weights.npy",
     "dosages": f"{COHORT_WORK}/surge/dosages.npy",
     "donors": f"{COHORT_WORK}/surge/donors.npy",
     "covariates": COVARIATES,
@@ -33,14 +34,15 @@ wildcard_constraints:
 
 rule training_pairs:
     input:
+        **GENE_FILES,
         eqtls=EQTL_GENES,
-        expression=EXPRESSION,
-        samples=SAMPLES,
-        genes=GENES,
+        model=MODEL,
+        expression_pcs=EXPRESSION_PCS,
         dosages=cohort.by_chromosome(DOSAGES),
     output:
         pairs=FOLD_FILES["pairs"],
         expression=FIT_FILES["expression"],
+        weights=FIT_FILES["weights"],
         dosages=FIT_FILES["dosages"],
         donors=FIT_FILES["donors"],
         ledger=f"{COHORT_WORK}/ledger/training_pairs.parquet",
@@ -50,7 +52,7 @@ rule training_pairs:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1500),
+        mem_mb=request(1500, 2, of="counts"),
         runtime=request(10, 0.002, of="expression"),
     params:
         settings=cohort.settings("training_fdr", "training_pairs", "chromosomes"),

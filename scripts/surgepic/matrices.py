@@ -63,6 +63,11 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return varying
 
 
+def fill_with_means(values: np.ndarray, missing: np.ndarray) -> None:
+    for row in np.flatnonzero(missing.any(axis=1)):
+        values[row, missing[row]] = values[row, ~missing[row]].mean()
+
+
 def varies(values: np.ndarray) -> np.ndarray:
     """Which rows differ by more than rounding, missing values aside."""
     lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)

@@ -6,9 +6,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from surgepic.runtime import peak_mb
+from surgepic.surge.climb import Effort, ascend
 from surgepic.surge.data import even_slices
-from surgepic.surge.gaussian.ascent import Effort, ascend
-from surgepic.surge.gaussian.workers import start_workers
+from surgepic.surge.gaussian.ascent import sweep
+from surgepic.surge.workers import start_workers
 from tests.support.contexts import training_data
 from tests.support.surge_sweeps import (
     PLANTED_CONTEXTS,
@@ -51,9 +52,9 @@ def sweep_figures(data, size):
 
 def convergence_figures(data):
     started = time.perf_counter()
-    fast = ascend(data, start(data), Effort())
+    fast = ascend(sweep, data, start(data), Effort())
     took, peak = time.perf_counter() - started, peak_mb()
-    plain = ascend(data, start(data), Effort(PLAIN_SWEEPS, threads=2, accelerate=False))
+    plain = ascend(sweep, data, start(data), Effort(PLAIN_SWEEPS, threads=2, accelerate=False))
     gain, found = fast.elbo[-1] - plain.elbo[-1], fast.counts[-1]
     return [
         Figure(

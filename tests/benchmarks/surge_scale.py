@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from surgepic.runtime import peak_mb
 from surgepic.simulate.contexts import PlantedContexts, explained
+from surgepic.surge.climb import Effort
 from surgepic.surge.fit import fit_contexts
-from surgepic.surge.gaussian.ascent import Effort
 from surgepic.work.training import write_training_expression
 from tests.support.contexts import rng, training_data
 from tests.support.surge_sweeps import (

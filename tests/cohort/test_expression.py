@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from surgepic.cohort.finish import finish_cohort
-from surgepic.cohort.from_table import cohort_from_table, normalise_table, quantile_normalise
+from surgepic.cohort.from_table import cohort_from_table
 from surgepic.cohort.gene_status import CONSTANT, UNLISTED, place_genes
+from surgepic.cohort.normalise import normalise_table, quantile_normalise
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from surgepic.matrices import standardise

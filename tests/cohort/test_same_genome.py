@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from snakemake.iocontainers import Namedlist
 
 from surgepic import runtime
 from surgepic.errors import InputError
@@ -61,8 +62,8 @@ def run_job(request, tmp_path, monkeypatch):
             tables = ["table.tsv"] if request.param == "gene file" else []
             files |= {"table": tables, "genes": "genes.tsv", "annotation": "genes.tsv"}
         snakemake = SimpleNamespace(
-            input=SimpleNamespace(**files),
-            output=SimpleNamespace(genes=NextFile()),
+            input=Namedlist(fromdict=files),
+            output=Namedlist(fromdict={"genes": NextFile()}),
             params=SimpleNamespace(settings=settings),
             log=[""],
             threads=1,

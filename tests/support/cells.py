@@ -112,12 +112,15 @@ def run_pseudocells(paths, scratch, **given):
     for block, path in enumerate(files["blocks"], start=1):
         cluster_block(files, path, settings, block=block, seed=1)
     out = named(folder, "expression samples genes expression_pcs samples_tsv left_out cells ledger")
+    out |= named(folder, "counts sizes")
     gather_pseudocells(files, out, settings)
 
-    tables = {name: pd.read_parquet(out[name]) for name in ("samples", "genes", "expression_pcs")}
+    names = ("samples", "genes", "expression_pcs", "sizes")
+    tables = {name: pd.read_parquet(out[name]) for name in names}
+    tables |= {name: np.load(out[name]) for name in ("expression", "counts")}
     ledger = pd.concat(map(pd.read_parquet, (files["ledger"], out["ledger"])))
     return SimpleNamespace(
-        cohort=SimpleNamespace(expression=np.load(out["expression"]), **tables),
+        cohort=SimpleNamespace(**tables),
         cells=read_tsv(out["cells"]),
         normalisation=read_normalisation(files["normalisation"]),
         left_out=read_tsv(out["left_out"]),

@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from surgepic.count_model.exposure import log_rates
 from surgepic.io.results import write_array
+from surgepic.matrices import standard_columns
 from surgepic.plan.settings import resolve
-from surgepic.stages.contexts import choose_contexts, fit_start
+from surgepic.stages.contexts import choose_contexts, fit_start, write_training
+from surgepic.stages.count_model import describe_model
 from surgepic.stages.scans import calibrate_interactions, scan_eqtls, scan_interactions
 from surgepic.work.contexts import Contexts, read_contexts, write_contexts
-from surgepic.work.training import write_training
 from tests.support.dosages import write_dosages
 
 PERMUTED = "permutation_1"
@@ -40,13 +42,16 @@ class StagedCohort:
     """The work files of one chromosome. Gene g is named "g", and lies in fold g % 5.
 
     `expression` is genes x samples, and `dosages` genes x variants x donors. Each gene's variant 0
-    trains SURGE.
+    trains SURGE. Given `sizes`, the expression is counts.
     """
 
-    def __init__(self, folder, expression, dosages, donors, covariates, *, seed=1, **settings):
+    def __init__(
+        self, folder, expression, dosages, donors, covariates, *, seed=1, sizes=None, **settings
+    ):
         self.folder, self.seed = folder, seed
         self.settings = default_settings(settings.get("method", "calibrated")) | settings
         self.files = named(folder, "samples genes covariates variants dosages expression")
+        self.files |= named(folder, "counts sizes model expression_pcs")
         count, self._each = dosages.shape[:2]
         along = np.argsort(np.arange(count) % self.settings["folds"], kind="stable")
         self._genes = pd.DataFrame({"row": np.arange(count), "chrom": "1", "status": ""}).assign(
@@ -68,12 +73,21 @@ class StagedCohort:
         self._genes.to_parquet(self.files["genes"])
         self._variants.to_parquet(self.files["variants"])
         pd.DataFrame(covariates).rename(columns=str).to_parquet(self.files["covariates"])
-        write_array(expression, self.files["expression"])
         write_dosages(values, self.files["dosages"])
+        pd.DataFrame().to_parquet(self.files["expression_pcs"])
+        pd.DataFrame({} if sizes is None else {"size_factor": sizes}).to_parquet(
+            self.files["sizes"]
+        )
+        if sizes is not None:
+            write_array(expression, self.files["counts"])
+            expression = standard_columns(log_rates(expression, sizes).T).T
+        write_array(expression, self.files["expression"])
+        listed = self.files | {key: [self.files[key]] for key in ("variants", "dosages")}
+        describe_model(listed, named(folder, "model table"), self.settings | {"chromosomes": ["1"]})
 
     def learn(self, run="real"):
         """SURGE's contexts, from one start. A permuted run follows the real one."""
-        training = named(self.folder / "surge", "pairs expression dosages donors")
+        training = named(self.folder / "surge", "pairs expression weights dosages donors")
         if run == "real":
             leads = self._variants.iloc[self._genes["variant_row"]].reset_index(drop=True)
             pairs = self._genes.drop(columns="chrom").join(leads)

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from surgepic.simulate.contexts import plant_contexts
-from surgepic.surge.gaussian.ascent import WARM_UP_SWEEPS, Effort, ascend, sweep
+from surgepic.surge.climb import WARM_UP_SWEEPS, Effort, ascend
+from surgepic.surge.gaussian.ascent import sweep
 from surgepic.surge.gaussian.posterior import random_start
-from surgepic.surge.gaussian.workers import start_workers
+from surgepic.surge.workers import start_workers
 from tests.support.contexts import rng
 
 STARTING_CONTEXTS = 20
@@ -38,7 +39,7 @@ def start(data):
 
 def warmed_up(data):
     """A state whose next sweep takes every step, with all starting contexts alive."""
-    climb = ascend(data, start(data), Effort(max_sweeps=2))
+    climb = ascend(sweep, data, start(data), Effort(max_sweeps=2))
     # The real warm-up would cost three times as long, and changes nothing in a sweep's work.
     trace = np.linspace(2 * climb.elbo[0], climb.elbo[0], WARM_UP_SWEEPS + 1)
     return replace(climb, elbo=trace)

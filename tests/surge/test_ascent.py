@@ -6,9 +6,11 @@ import pytest
 from scipy import special, stats
 
 from surgepic.simulate.contexts import plant_contexts
+from surgepic.surge import workers
+from surgepic.surge.climb import Effort, ascend
 from surgepic.surge.data import TrainingData
-from surgepic.surge.gaussian import context_step, pair_step, workers
-from surgepic.surge.gaussian.ascent import Effort, ascend
+from surgepic.surge.gaussian import context_step, pair_step
+from surgepic.surge.gaussian.ascent import sweep
 from surgepic.surge.gaussian.posterior import random_start
 from tests.support.contexts import DESIGNS, planted_study, rng, training_data
 
@@ -79,7 +81,7 @@ def literal_pair_elbo(data, q, t):
 
 
 def climb(data, contexts, effort, **options):
-    return ascend(data, random_start(data, np.ones(contexts), rng(2)), effort, **options)
+    return ascend(sweep, data, random_start(data, np.ones(contexts), rng(2)), effort, **options)
 
 
 @pytest.mark.parametrize("sizes", [[1] * 12, [1, 4, 2, 3, 2], [45, 1, 30, 24]])

@@ -6,9 +6,9 @@ import pytest
 
 from surgepic.errors import InputError
 from surgepic.simulate.contexts import explained
+from surgepic.surge.climb import Effort
 from surgepic.surge.data import prepare
 from surgepic.surge.fit import best_fit, fit_contexts, refit
-from surgepic.surge.gaussian.ascent import Effort
 from tests.support.contexts import DESIGNS, planted_study, rng, training_data
 from tests.support.needs import shared
 

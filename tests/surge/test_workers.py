@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surgepic.surge.gaussian.workers import Workers
+from surgepic.surge.workers import Workers
 
 
 @given(st.integers(1, 16), st.integers(0, 500), st.integers(0, 40), st.none() | st.integers(1, 90))

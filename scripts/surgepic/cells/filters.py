@@ -9,6 +9,8 @@ from surgepic.errors import InputError, examples
 from surgepic.ledger import Ledger
 
 SMALL_DONOR = "too few cells (min_cells_per_donor)"
+SHALLOW = "far too few counts (min_cell_counts)"
+SHALLOW_FOLD, SHALLOW_SDS, MAD_TO_SD = 5, 3, 1.4826
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,18 @@ def drop_cells(
     if len(dropped):
         log.warning("%s: %d cells are left out: %s.", where, len(dropped), reason)
     return cells[~unwanted]
+
+
+def too_shallow(totals: np.ndarray, donors: pd.Series, least: float | str) -> np.ndarray:
+    """Barcodes with under `least` counts or, for auto, with far fewer than their donor's others.
+
+    Those are mostly empty droplets, whose ambient RNA shows no eQTL and so makes a context.
+    """
+    if not isinstance(least, str):
+        return totals < least
+    logs = pd.Series(np.log(totals))
+    below = (logs.groupby(donors.to_numpy()).transform("median") - logs).to_numpy()
+    return below > max(np.log(SHALLOW_FOLD), SHALLOW_SDS * MAD_TO_SD * np.median(np.abs(below)))
 
 
 def number_batches(

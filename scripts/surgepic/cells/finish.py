@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from surgepic.cells.annotations import summarise
 from surgepic.cells.normalise import NOT_VARIABLE, TOO_RARE, Normalisation
 from surgepic.cells.pseudocells import Pseudocells
-from surgepic.cohort.finish import Cohort, finish_cohort
+from surgepic.cohort.finish import Cohort, Counted, finish_cohort
 from surgepic.cohort.gene_status import place_genes, set_status
 from surgepic.ledger import REPEATED, UNSHARED, Ledger
 from surgepic.matrices import standardise
@@ -33,13 +34,14 @@ def place_counted_genes(
 def mark_filtered_genes(
     placed: pd.DataFrame, normalisation: Normalisation, ledger: Ledger
 ) -> pd.DataFrame:
-    """Add the gene filters' reasons, `mean_expression` and `in_pseudocells`."""
+    """Add the gene filters' reasons, `mean_expression`, `in_pseudocells` and `summed`."""
     status = pd.Series(normalisation.gene_status).reindex(placed.index)
     genes = placed.assign(
         mean_expression=pd.Series(normalisation.mean_expression), in_pseudocells=status == ""
     )
+    genes["summed"] = genes.index.isin(np.flatnonzero(normalisation.summed))
     for step, reason in (("detection", TOO_RARE), ("variable genes", NOT_VARIABLE)):
-        set_status(genes, (status == reason).to_numpy(), step, reason, ledger)
+        set_status(genes, ((status == reason) & ~genes["summed"]).to_numpy(), step, reason, ledger)
     return genes
 
 
@@ -53,6 +55,7 @@ def cohort_from_pseudocells(
     outlier_z: float,
     expression_pcs: int,
     max_contexts: int,
+    batch: str | None,
     ledger: Ledger,
 ) -> tuple[Cohort, pd.DataFrame]:
     """The cohort, and `cell_id sample_id size_factor` of its cells. Overwrites the means.
@@ -65,18 +68,33 @@ def cohort_from_pseudocells(
     samples["sample_id"] = pseudocells.sample_ids
     samples["donor_id"] = cells["donor_id"].groupby(pseudocells.pseudocell).first()
     standardise(pseudocells.means)
+    counted = None
+    if genes["summed"].any():
+        sizes = _sizes(cells, pseudocells.pseudocell, batch)
+        counted = Counted(pseudocells.counts, genes["gene_id"][genes["summed"]], sizes)
     cohort = finish_cohort(
         pseudocells.means.clip(-scale_cap, scale_cap, out=pseudocells.means),
         genes["gene_id"][genes["in_pseudocells"]],
         samples,
-        genes.drop(columns="in_pseudocells"),
+        genes.drop(columns=["in_pseudocells", "summed"]),
         outlier_z=outlier_z,
         outlier_pcs=expression_pcs,
         n_pcs=max(expression_pcs, max_contexts),
         ledger=ledger,
+        counted=counted,
     )
     cells = cells.assign(sample_id=samples["sample_id"].to_numpy()[pseudocells.pseudocell])
     kept = cells["sample_id"].isin(cohort.samples["sample_id"])
     reason = "in an outlying pseudocell"
     ledger.record("cells", "outliers", len(cells), (~kept).sum(), reason, cells["cell_id"][~kept])
     return cohort, cells.loc[kept, ["cell_id", "sample_id", "size_factor"]]
+
+
+def _sizes(cells: pd.DataFrame, pseudocell: np.ndarray, batch: str | None) -> pd.DataFrame:
+    """Each pseudocell's summed size factor, and the share of it from each batch."""
+    sizes = cells["size_factor"].groupby(pseudocell).sum().to_frame()
+    if not batch:
+        return sizes
+    labels = f"{batch}=" + cells["batch"].astype(str).to_numpy(object)
+    by_batch = cells["size_factor"].groupby([pseudocell, labels]).sum().unstack(fill_value=0)
+    return sizes.join(by_batch.div(sizes["size_factor"], axis=0))

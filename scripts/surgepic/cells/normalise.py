@@ -43,6 +43,7 @@ class Normalisation:
     size_factors: np.ndarray  # by cell
     batches: np.ndarray  # by cell, numbered from 0
     gene_status: np.ndarray  # by gene of the counts: "" if kept, or why not
+    summed: np.ndarray  # by gene of the counts: whether the count model tests it
     mean_expression: np.ndarray  # by gene of the counts: the mean of log2(1 + normalised count)
     scaling: Scaling  # of the kept genes
 
@@ -63,6 +64,7 @@ def normalise(
     variable_genes: int,
     scale_cap: float,
     where: str,
+    count_model: bool = False,
     threads: int = 1,
 ) -> Normalisation:
     """Size factors, gene filters, ComBat and scaling. `totals` and `batches` are by cell."""
@@ -84,7 +86,8 @@ def normalise(
     mean_expression = logged.pooled().means[0] / np.log(2)
     logged = logged.of_genes(kept)
     scaling = standardising(logged, *combat(logged), cap=scale_cap)
-    return Normalisation(factors, batches, status.astype(str), mean_expression, scaling)
+    summed = (status != TOO_RARE) & count_model
+    return Normalisation(factors, batches, status.astype(str), summed, mean_expression, scaling)
 
 
 def _gene_moments(

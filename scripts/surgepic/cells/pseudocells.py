@@ -1,4 +1,4 @@
-"""Pseudocells: means over groups of one donor's cells."""
+"""Pseudocells: means and summed counts over groups of one donor's cells."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from surgepic.cells.normalise import GroupedCounts, Normalisation
 from surgepic.progress import progress
@@ -15,7 +16,8 @@ from surgepic.seeds import generator
 @dataclass(frozen=True)
 class Pseudocells:
     sample_ids: np.ndarray  # by pseudocell
-    means: np.ndarray  # genes x pseudocells
+    means: np.ndarray  # variable genes x pseudocells
+    counts: np.ndarray  # summed genes x pseudocells
     rows: np.ndarray  # by cell: its place in the study's table of cells
     pseudocell: np.ndarray  # by cell: the place of its pseudocell
 
@@ -42,7 +44,8 @@ def make_pseudocells(
     parts = []
     for place, rows in enumerate(progress(donors.rows, "donors")):
         donor = cells["donor_id"].iloc[rows[0]]
-        scaled = normalisation.scaled(donors.read(place), rows)
+        counts = donors.read(place)
+        scaled = normalisation.scaled(counts, rows)
         if "group" in cells:
             groups, names = pd.factorize(cells["group"].iloc[rows], sort=True)
         else:
@@ -50,22 +53,25 @@ def make_pseudocells(
             names = [f"{number:03d}" for number in range(1, groups.max() + 2)]
         sample_ids = np.array([f"{donor}:{name}" for name in names])
         means = scaled.means(groups).T.astype(np.float32)
-        parts.append(Pseudocells(sample_ids, means, rows, groups))
-    return join(parts, n_genes=normalisation.scaling.slope.shape[1])
+        members = sparse.csr_array((np.ones(len(rows)), (groups, np.arange(len(rows)))))
+        sums = (members @ counts[:, np.flatnonzero(normalisation.summed)]).astype(np.float32)
+        parts.append(Pseudocells(sample_ids, means, sums.toarray().T, rows, groups))
+    return join(parts, normalisation.scaling.slope.shape[1], int(normalisation.summed.sum()))
 
 
-def join(parts: Iterable[Pseudocells], *, n_genes: int) -> Pseudocells:
+def join(parts: Iterable[Pseudocells], n_variable: int, n_summed: int) -> Pseudocells:
     """All the parts' pseudocells, sorted by ID, so that the blocks of donors leave no trace."""
     no_cells = np.empty(0, int)
-    parts = [Pseudocells(np.empty(0, str), np.empty((n_genes, 0)), no_cells, no_cells), *parts]
+    nothing = np.empty((n_variable, 0)), np.empty((n_summed, 0))
+    parts = [Pseudocells(np.empty(0, str), *nothing, no_cells, no_cells), *parts]
     sample_ids = np.concatenate([part.sample_ids for part in parts])
     order = np.argsort(sample_ids, kind="stable")
     ends = np.cumsum([len(part.sample_ids) for part in parts])
     places = np.split(np.argsort(order), ends[:-1])
-    means = np.empty((n_genes, len(order)), np.float32)
+    means, counts = (np.empty((n, len(order)), np.float32) for n in (n_variable, n_summed))
     for part, columns in zip(parts, places, strict=True):
-        means[:, columns] = part.means
+        means[:, columns], counts[:, columns] = part.means, part.counts
     rows = np.concatenate([part.rows for part in parts])
     pseudocell = np.concatenate([p[part.pseudocell] for part, p in zip(parts, places, strict=True)])
     by_row = np.argsort(rows)
-    return Pseudocells(sample_ids[order], means, rows[by_row], pseudocell[by_row])
+    return Pseudocells(sample_ids[order], means, counts, rows[by_row], pseudocell[by_row])

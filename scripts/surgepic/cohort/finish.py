@@ -7,10 +7,15 @@ import numpy as np
 import pandas as pd
 
 from surgepic.cohort.gene_status import CONSTANT, set_status
-from surgepic.cohort.pcs import most_pcs, outlier_scores, principal_components
+from surgepic.cohort.pcs import above_noise, most_pcs, outlier_scores, principal_components
 from surgepic.cohort.selection import drop_rows, left_out
+from surgepic.count_model.exposure import log_rates
 from surgepic.ledger import Ledger
-from surgepic.matrices import standardise, varies
+from surgepic.matrices import fill_with_means, standardise, varies
+
+ABOVE_NOISE = "above_noise"  # an attribute of the PCs of counts
+LEAST_DONORS = 0.2
+UNSEEN = f"seen in under {LEAST_DONORS:.0%} of donors"
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,17 @@ class Cohort:
     genes: pd.DataFrame  # every input gene, sorted, with its `row` in `expression` or -1
     expression_pcs: pd.DataFrame
     outliers: pd.DataFrame  # as rows of left_out.tsv
+    counts: np.ndarray  # like `expression`; empty under the Gaussian model
+    sizes: pd.DataFrame  # as in `Counted`; without columns under the Gaussian model
+
+
+@dataclass(frozen=True)
+class Counted:
+    """What the count model tests. The samples are those of the expression, in its order."""
+
+    counts: np.ndarray  # genes x samples
+    gene_ids: Iterable[str]
+    sizes: pd.DataFrame  # `size_factor`, then the share of it that is from each batch
 
 
 def finish_cohort(
@@ -32,10 +48,12 @@ def finish_cohort(
     outlier_pcs: int,
     n_pcs: int,
     ledger: Ledger,
+    counted: Counted | None = None,
 ) -> Cohort:
     """Sort `gene_ids` x `samples`, drop outliers in one pass, then standardise and take PCs.
 
     `genes` lists every input gene, in the matrix or not. With `outlier_z` None, all samples stay.
+    Given `counted`, the expression serves only outliers and PCs.
     """
     ids = pd.Series(list(gene_ids), dtype=object).sort_values()
     samples = samples.reset_index(drop=True).astype({"sample_id": str, "donor_id": str})
@@ -52,13 +70,37 @@ def finish_cohort(
             del matrix
             matrix, ids = _select(expression, ids, samples)
 
+    pcs = numbered(principal_components(matrix, n_pcs), "pc")
     genes = genes.sort_values("gene_id", ignore_index=True)
+    counts, sizes = np.empty((0, 0), np.float32), pd.DataFrame()
+    if counted:
+        pcs.attrs[ABOVE_NOISE] = above_noise(
+            matrix, pcs.to_numpy(), samples["donor_id"].factorize()[0]
+        )
+        sizes = counted.sizes.iloc[samples.index].reset_index(drop=True)
+        sizes = sizes.loc[:, sizes.any()]
+        counts, ids = _expressed(counted, samples, genes, ledger)
+        matrix = log_rates(counts, sizes["size_factor"].to_numpy())
+        fill_with_means(matrix, np.isnan(matrix))
+        standardise(matrix)
     genes["row"] = pd.Index(ids).get_indexer(genes["gene_id"])
     set_status(genes, genes["row"].to_numpy() < 0, "variance in kept samples", CONSTANT, ledger)
     first = ["sample_id", "donor_id"]
     samples = samples[first + [name for name in samples if name not in first]]
-    pcs = numbered(principal_components(matrix, n_pcs), "pc")
-    return Cohort(matrix, samples.reset_index(drop=True), genes, pcs, outliers)
+    return Cohort(matrix, samples.reset_index(drop=True), genes, pcs, outliers, counts, sizes)
+
+
+def _expressed(
+    counted: Counted, samples: pd.DataFrame, genes: pd.DataFrame, ledger: Ledger
+) -> tuple[np.ndarray, pd.Series]:
+    """The sorted counts of the genes that enough donors express. The others get their status."""
+    ids = pd.Series(list(counted.gene_ids), dtype=object).sort_values()
+    starts = np.flatnonzero(~samples["donor_id"].duplicated())
+    seen = np.logical_or.reduceat((counted.counts > 0)[:, samples.index], starts, axis=1)
+    rare = seen.mean(axis=1)[ids.index] < LEAST_DONORS
+    set_status(genes, genes["gene_id"].isin(ids[rare]).to_numpy(), "expression", UNSEEN, ledger)
+    ids = ids[~rare]
+    return counted.counts[np.ix_(ids.index, samples.index)].astype(np.float32, copy=False), ids
 
 
 def numbered(columns: np.ndarray, prefix: str) -> pd.DataFrame:

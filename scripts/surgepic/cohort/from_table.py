@@ -1,23 +1,21 @@
 """A cohort from a genes x samples table on any scale."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.finish import Cohort, finish_cohort
-from surgepic.cohort.gene_status import CONSTANT, set_status
+from surgepic.cohort.finish import Cohort, Counted, finish_cohort
+from surgepic.cohort.gene_status import set_status
+from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, MOSTLY_ZERO, normalise_table
 from surgepic.cohort.selection import drop_rows
+from surgepic.count_model.exposure import LARGEST_LOG_VALUE, is_linear, log_rates, size_factors
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
-from surgepic.matrices import standardise, varies
+from surgepic.matrices import varies
 
 MOST_MISSING_GENES = 0.5
-MOST_MISSING = 0.2
-MOST_ZEROS = 0.8  # GTEx tests the genes that are expressed in a fifth of the samples
-LARGEST_LOG_VALUE = 50
-FEWEST_GENES_TO_RANK = 20
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +31,9 @@ def cohort_from_table(
     n_pcs: int,
     ledger: Ledger,
     where: str,
+    model: str = "auto",
+    scale: str = "auto",
+    batch: str | None = None,
 ) -> Cohort:
     """`values` has a row for each of `genes`, in that order, and a column for each of `samples`."""
     # Sorted first, so that not even rounding depends on the order of the input.
@@ -41,16 +42,37 @@ def cohort_from_table(
     columns = values.columns.get_indexer(samples["sample_id"])
     matrix = values.to_numpy()[np.ix_(genes.index, columns)]
 
-    empty = _empty_samples(matrix, normalise)
-    reason = "most values missing, or all the same" if normalise else "no values"
+    counts = _as_counts(matrix, model=model, scale=scale, normalise=normalise, where=where)
+    is_counts = counts is not None
+    strict = normalise or is_counts
+    empty = _empty_samples(matrix, strict)
+    if counts is not None:
+        empty |= ~(counts > 0).any(axis=0)
+    reason = "most values missing, or all the same" if strict else "no values"
     samples, lost = drop_rows(samples, empty, "empty samples", reason, ledger, warn=True)
     if samples.empty:
         raise InputError(f"{where}: every sample has {reason}. Check the file.")
-    table = normalise_table(matrix[:, ~empty] if empty.any() else matrix, quantiles=normalise)
+    matrix = matrix if counts is None else counts
+    matrix = counts = matrix[:, ~empty] if empty.any() else matrix
+    counted = None
+    if is_counts:
+        sizes = size_factors(counts)
+        matrix = log_rates(counts, sizes) / np.log(2)
+        matrix[~varies(counts)] = 0
+    table = normalise_table(matrix, quantiles=normalise)
     del matrix
     genes = genes.assign(mean_expression=table.means)
-    for reason, failed in table.failures.items():
+    # Zeros upset ranks, but not the count model.
+    failures = {k: v for k, v in table.failures.items() if not (is_counts and k == MOSTLY_ZERO)}
+    for reason, failed in failures.items():
         set_status(genes, failed, "expression", reason, ledger)
+    if is_counts:
+        tested = ~np.any(list(failures.values()), axis=0)
+        shares = pd.get_dummies(samples[batch], prefix="batch", dummy_na=True) if batch else None
+        of_samples = pd.DataFrame({"size_factor": sizes}, samples.index)
+        of_samples = pd.concat([of_samples, shares], axis=1).astype(float)
+        counted = Counted(counts[tested].astype(np.float32), genes["gene_id"][tested], of_samples)
+    del counts
 
     cohort = finish_cohort(
         table.expression,
@@ -61,71 +83,37 @@ def cohort_from_table(
         outlier_pcs=expression_pcs,
         n_pcs=n_pcs,
         ledger=ledger,
+        counted=counted,
     )
     return replace(cohort, outliers=pd.concat([lost, cohort.outliers]))
 
 
-@dataclass(frozen=True)
-class Normalised:
-    expression: np.ndarray  # the usable genes x samples, standardised
-    usable: np.ndarray  # for each input gene
-    failures: dict[str, np.ndarray]  # for each reason, the input genes that it applies to
-    means: np.ndarray  # of each input gene, on the input's scale
-
-
-def normalise_table(values: np.ndarray, *, quantiles: bool) -> Normalised:
-    """Filter genes, normalise quantiles if asked, and standardise. NaN is a missing value.
-
-    Genes that fail a filter are set aside first, so that they change no other gene's values.
-    """
-    missing = np.isnan(values)
-    observed = (~missing).sum(axis=1)
-    failures = {
-        f"missing in over {MOST_MISSING:.0%} of samples": missing.mean(axis=1) > MOST_MISSING,
-        CONSTANT: ~varies(values),
-    }
-    if quantiles:
-        # Ranks would give a gene's zeros the share of zeros in each sample as a false signal.
-        zeros = (values == 0).sum(axis=1) > MOST_ZEROS * observed
-        failures[f"zero in over {MOST_ZEROS:.0%} of samples"] = zeros
-    usable = ~np.any(list(failures.values()), axis=0)
-    means = np.sum(values, axis=1, where=~missing) / np.where(observed, observed, np.nan)
-    expression, missing = values[usable], missing[usable]
-
-    if len(expression) and is_linear(expression):
-        if quantiles:
-            log.warning("Expression looks like counts or TPM, so log2(1 + value) is normalised.")
-            np.log2(np.add(expression, 1, out=expression), out=expression)
-        else:
-            log.warning("Expression looks like counts or TPM, but `normalise` is false.")
-    _fill_with_means(expression, missing)
-    if quantiles and len(expression) < FEWEST_GENES_TO_RANK:
-        log.warning("%d genes are too few to normalise quantiles.", len(expression))
-    elif quantiles:
-        quantile_normalise(expression)
-        _fill_with_means(expression, missing)
-    standardise(expression)
-    return Normalised(expression, usable, failures, means)
-
-
-def is_linear(values: np.ndarray) -> bool:
-    """Whether values are counts, TPM or intensities, as opposed to logarithms or residuals."""
-    if np.nanmin(values) < 0:
-        return False
-    return bool(np.nanmax(values) > LARGEST_LOG_VALUE or not (values % 1 > 0).any())
-
-
-def quantile_normalise(values: np.ndarray) -> None:
-    """Give every column the mean of the sorted columns, in place. Ties share their mean."""
-    reference = sum(np.sort(column) for column in values.T) / values.shape[1]
-    for column in values.T:
-        _, groups, sizes = np.unique(column, return_inverse=True, return_counts=True)
-        column[:] = (np.add.reduceat(reference, sizes.cumsum() - sizes) / sizes)[groups]
-
-
-def _fill_with_means(values: np.ndarray, missing: np.ndarray) -> None:
-    for row in np.flatnonzero(missing.any(axis=1)):
-        values[row, missing[row]] = values[row, ~missing[row]].mean()
+def _as_counts(
+    matrix: np.ndarray, *, model: str, scale: str, normalise: bool, where: str
+) -> np.ndarray | None:
+    """The values on a linear scale if the count model applies, and otherwise None."""
+    if model == "gaussian" or (model == "auto" and not normalise) or not varies(matrix).any():
+        return None
+    if scale == "auto":
+        scale = "linear" if is_linear(matrix) else "other"
+    if scale == "other":
+        if model == "counts":
+            raise InputError(
+                f"{where}: `model: counts` needs counts, TPM or log2(1 + those), and these values "
+                "are not known to be. Set `scale` to linear or log2p1, or remove `model`."
+            )
+        return None
+    if np.nanmin(matrix) < 0 or (scale == "log2p1" and np.nanmax(matrix) > LARGEST_LOG_VALUE):
+        raise InputError(
+            f"{where}: values from {np.nanmin(matrix):g} to {np.nanmax(matrix):g} cannot be on the "
+            f"`scale` {scale}. Correct it, or set it to other."
+        )
+    if scale == "linear":
+        return matrix
+    counts = np.exp2(matrix) - 1
+    # Logarithms are saved rounded, so counts come back nearly whole.
+    whole = not (np.abs(counts - counts.round()) > 0.01 * (1 + counts)).any()
+    return counts.round() if whole else counts
 
 
 def _empty_samples(matrix: np.ndarray, normalise: bool) -> np.ndarray:

@@ -14,6 +14,7 @@ VALUES_PER_BLOCK = 2**22
 LEAST_VARIANCE_SHARE = 1e-9
 # More PCs than this share of the samples or features would absorb the effects being tested.
 MOST_PC_SHARE = 0.25
+EDGE_MARGIN = 1.2  # genes differ in their donor effects, which widens the noise a little
 LEAST_MAF = 0.05
 MOST_VARIANTS = 50_000
 MOST_GENOTYPES = 50_000_000
@@ -45,6 +46,33 @@ def principal_components(centred: np.ndarray, count: int) -> np.ndarray:
 def most_pcs(features: int, samples: int) -> int:
     """The most PCs that are used as covariates or to find outliers."""
     return int(MOST_PC_SHARE * min(features, samples))
+
+
+def above_noise(centred: np.ndarray, pcs: np.ndarray, donors: np.ndarray) -> int:
+    """How many leading PCs of genes x samples are more than independent genes would give.
+
+    Such genes still vary more in some samples, and each has its own donor effects. A PC made of
+    those corrects nothing, and takes up part of every eQTL. For G genes whose covariance over
+    samples has the eigenvalues t, the largest PC's variance tends to the least value, for u over
+    every t, of u (1 + sum t / (u - t) / G) (El Karoui 2007). Here the t are the variances of the
+    donors' sums and of the single samples, with the PC and those before it taken out.
+    """
+    genes, samples = centred.shape
+    starts = np.flatnonzero(np.diff(donors, prepend=-1))
+    sizes, directions = np.diff(starts, append=samples), pcs / np.sqrt(samples)
+    variances = np.square(centred @ directions.astype(centred.dtype), dtype=float).mean(axis=0)
+    of_samples = np.einsum("gn,gn->n", centred, centred, dtype=float) / genes
+    of_donors = np.square(np.add.reduceat(centred, starts, axis=1, dtype=float)).mean(axis=0)
+    for count, (variance, direction) in enumerate(zip(variances, directions.T, strict=True)):
+        of_samples -= variance * direction**2
+        of_donors -= variance * np.add.reduceat(direction, starts) ** 2
+        noise = np.append(of_donors / sizes, of_samples).clip(LEAST_VARIANCE_SHARE)
+        copies = np.append(np.ones(len(sizes)), 1 - 1 / np.repeat(sizes, sizes))
+        u = noise.max() * (1 + np.geomspace(0.01, 100, 40))[:, None]
+        edge = (u[:, 0] * (1 + (noise / (u - noise)) @ copies / genes)).min()
+        if variance < EDGE_MARGIN * edge:
+            return count
+    return len(variances)
 
 
 def outlier_scores(pcs: np.ndarray) -> np.ndarray:

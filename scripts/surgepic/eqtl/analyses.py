@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl.cis import Analysis
 from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import InputError
@@ -32,11 +33,15 @@ class Study:
         *,
         donor_effects: bool,
         donor_slopes: bool,
+        exposure: Exposure | None = None,
     ) -> None:
         self._donors, self._covariates, self._donor_order = donors, covariates, donor_order
         self.donor_slopes = donor_slopes
         self._scan = partial(
-            InteractionScan, donor_effects=donor_effects, donor_slopes=donor_slopes
+            InteractionScan,
+            donor_effects=donor_effects,
+            donor_slopes=donor_slopes,
+            exposure=exposure,
         )
 
     def joint(
@@ -65,10 +70,11 @@ class Study:
         donors, own_donors = np.unique(self._donors[samples], return_inverse=True)
         covariates = np.column_stack([self._covariates[samples], coded])
         # It spans every label, and is too large to hold once for each.
-        basis = covariate_basis(covariates)
+        basis, fitter = covariate_basis(covariates), None
         for name in coded:
             context = standard_columns(coded[[name]].to_numpy())
-            scan = self._scan(own_donors, covariates, context, basis=basis)
+            scan = self._scan(own_donors, covariates, context, basis=basis, samples=samples)
+            scan.design.fitter = fitter = fitter or scan.design.fitter
             yield Analysis(scan, [name], None, samples, donors, self._permuted(donors))
 
     def _permuted(self, donors: np.ndarray) -> np.ndarray | None:

@@ -135,9 +135,10 @@ def _test_together(
 def _gene_sums(chromosome: Chromosome, analysis: Analysis, rows: np.ndarray) -> Iterator[GeneSums]:
     design = analysis.scan.design
     size = max(1, BLOCK_VALUES // max(design.n_samples, design.n_donors * design.n_terms))
+    size = design.fitter.block if design.fitter else size
     for start in range(0, len(rows), size):
         block = rows[start : start + size]
-        yield from design.gene_sums(_columns(chromosome.expression(block), analysis.samples))
+        yield from design.each_gene(chromosome.expression(block), analysis.samples)
 
 
 def _columns(values: np.ndarray, which: np.ndarray | None) -> np.ndarray:

@@ -61,7 +61,9 @@ def interaction_table(
     if not parts:
         parts.append(_labelled(gene_table(leads.drop(columns="kind"), genes.head(0)), "", ""))
     table = pd.concat(parts, ignore_index=True)
-    return table.assign(efdr=calibrate(["kind", "context"]), efdr_all_contexts=calibrate(["kind"]))
+    table = table.assign(efdr=calibrate(["kind", "context"]), efdr_all_contexts=calibrate(["kind"]))
+    last = table.columns.intersection(["beta_unit", "follows_expression"])
+    return table[[*table.columns.drop(last), *last]]
 
 
 def _labelled(table: pd.DataFrame, kind: str, context: str) -> pd.DataFrame:

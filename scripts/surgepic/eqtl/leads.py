@@ -56,7 +56,9 @@ def gene_table(leads: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
     genes = genes.sort_values("gene_id", ignore_index=True)
     table = genes[["gene_id", "symbol"]].merge(leads.drop(columns="context"), how="left")
     table["status"] = table["status"].where(table["status"].notna(), genes["status"])
-    table.insert(table.shape[1] - 1, "fdr", benjamini_hochberg(table["p_gene"]))
+    table.insert(
+        table.columns.get_loc("log10_p_gene") + 1, "fdr", benjamini_hochberg(table["p_gene"])
+    )
     return table
 
 

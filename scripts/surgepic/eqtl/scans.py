@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from surgepic.count_model.exposure import Exposure
+from surgepic.count_model.fit import CountFitter
 from surgepic.eqtl.model.carriers import donors_at_ends, has_carriers
 from surgepic.eqtl.model.clustered import clustered_effects
 from surgepic.eqtl.model.design import Design, GeneSums
@@ -32,10 +34,17 @@ class StandardScan:
         covariates: samples x L.
         donor_effects: fit a random intercept, if donors have repeated samples.
         donor_df: with that intercept, use REML and Student's t rather than ML and a Wald z.
+        exposure: given this, expression is counts, and effects are log fold changes.
     """
 
     def __init__(
-        self, donors: np.ndarray, covariates: np.ndarray, *, donor_effects: bool, donor_df: bool
+        self,
+        donors: np.ndarray,
+        covariates: np.ndarray,
+        *,
+        donor_effects: bool,
+        donor_df: bool,
+        exposure: Exposure | None = None,
     ) -> None:
         self.design = Design(donors, covariates, np.empty((len(donors), 0)))
         self._model = None
@@ -45,11 +54,16 @@ class StandardScan:
                 self.design, random=1, tolerance=INTERCEPT_TOLERANCE, reml=donor_df
             )
             self.name = "donor intercepts"
+        if exposure:
+            self.design.fitter = CountFitter(
+                exposure, donors, self.design.basis, "donor" if self._model else "sample"
+            )
+            self.name += ", on counts"
 
     @property
     def shares_work(self) -> bool:
         """Whether `test_genes` is quicker than a `test` of each gene."""
-        return self._model is None
+        return not (self._model or self.design.fitter)
 
     def test(self, gene: GeneSums, dosages: np.ndarray) -> Effects:
         """The effects (variants x 1) of variants x donors dosages."""
@@ -61,7 +75,9 @@ class StandardScan:
         if self._model:
             genotypes = Genotypes(centred, centred)
             return Effects.joined([self._model.test(gene, genotypes) for gene in genes], axis=1)
-        return _simple_regression(self.design, genes, centred)
+        if self.shares_work:
+            return _simple_regression(self.design, genes, centred)
+        return Effects.joined([_simple_regression(self.design, [g], centred) for g in genes], 1)
 
 
 class InteractionScan:
@@ -74,7 +90,9 @@ class InteractionScan:
         donor_effects: fit a random intercept, if donors have repeated samples.
         donor_slopes: allow donors to follow each context differently, and check for carriers.
             This implies `donor_effects`.
+        exposure: given this, expression is counts, and effects are log fold changes.
         basis: see `Design`.
+        samples: the samples of `exposure` that are in use, if not all.
     """
 
     def __init__(
@@ -85,7 +103,9 @@ class InteractionScan:
         *,
         donor_effects: bool,
         donor_slopes: bool,
+        exposure: Exposure | None = None,
         basis: np.ndarray | None = None,
+        samples: np.ndarray | None = None,
     ) -> None:
         self.design = design = Design(donors, covariates, contexts, basis)
         self._ends = donors_at_ends(donors, contexts) if donor_slopes else None
@@ -108,6 +128,11 @@ class InteractionScan:
             self.name = "donor intercepts"
         else:
             self.name = "least squares"
+        if exposure:
+            design.fitter = CountFitter(
+                exposure, donors, design.basis, "donor" if self._intercepts else "none", samples
+            )
+            self.name += ", on counts"
 
     def test(
         self, gene: GeneSums, dosages: np.ndarray, permuted: np.ndarray | None = None
@@ -146,9 +171,9 @@ def _centre(dosages: np.ndarray, design: Design) -> np.ndarray:
 
 
 def _simple_regression(design: Design, genes: Sequence[GeneSums], dosages: np.ndarray) -> Effects:
-    """Least squares with one term, which needs none of `Regression`'s matrices."""
-    raw = np.square(dosages) @ design.gram[:, 0, 0] + RIDGE
-    overlap = dosages @ design.cross[:, 0]
+    """Least squares with one term, for genes of the same weights. It needs no `Regression`."""
+    raw = np.square(dosages) @ genes[0].gram[:, 0, 0] + RIDGE
+    overlap = dosages @ genes[0].cross[:, 0]
     information = raw - np.vecdot(overlap, overlap)
     information[information < RIDGE + np.maximum(raw / LARGEST_INFLATION, RIDGE)] = np.nan
     information, totals = information[:, None], np.array([gene.squares for gene in genes])

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Method:
     """Settings of the shared functions; there is no second code path."""
 
+    model: str  # auto is the count model, wherever it applies
+    min_cell_counts: int | str
     min_cells_per_donor: int
     ratio_scaling: bool  # scale training genotypes by sd(Y / G)
     held_out: bool  # test each gene against contexts fitted without its fold
@@ -20,6 +22,8 @@ class Method:
 
 METHODS = {
     "published": Method(
+        model="gaussian",
+        min_cell_counts=0,
         min_cells_per_donor=2500,
         ratio_scaling=True,
         held_out=False,
@@ -31,6 +35,8 @@ METHODS = {
         subtract_noise=False,
     ),
     "calibrated": Method(
+        model="auto",
+        min_cell_counts="auto",
         min_cells_per_donor=100,
         ratio_scaling=False,
         held_out=True,

@@ -49,6 +49,7 @@ def with_defaults(value: Any, schema: Schema, locate: Callable[[str], str]) -> A
         return [with_defaults(item, schema["items"], locate) for item in items]
     if kind == "string" and type(value) in (str, int, float):
         return locate(str(value)) if schema.get("format") == "file" else str(value)
+    kind = kind[0] if isinstance(kind, list) else kind  # a number, or auto
     if kind in ("number", "integer") and type(value) in (str, float):
         return _number(value, kind)
     return value
@@ -90,6 +91,8 @@ def _explain(error: ValidationError) -> Iterator[str]:
             f"{place}: {value!r} cannot name a data set. Use up to 64 letters, digits, '_' "
             "and '-', starting with a letter or digit."
         )
+    elif error.validator == "pattern" and error.validator_value == "^auto$":
+        yield f"{place}: '{value}' is neither a number nor auto."
     elif rule.get("type") == "string" and isinstance(value, bool):
         yield f"{place}: YAML reads this value as {value}. Put it in quotes to keep it as text."
     else:

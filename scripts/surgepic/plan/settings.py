@@ -15,6 +15,7 @@ from surgepic.plan.downloads import Downloads
 from surgepic.plan.methods import METHODS
 from surgepic.plan.schema import load_schema, schema_problems, with_defaults
 
+MOST_PCS = 30
 SECTIONS = ("cohorts", "panels", "traits", "atlases")
 COUNT_SUFFIXES: tuple[str, ...] = (".h5ad", ".h5", ".zarr", ".mtx", ".mtx.gz")
 # The reader of counts says how to convert these.
@@ -52,11 +53,15 @@ def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settin
     dataset: dict[str, Any] = dict.fromkeys(keys) | inherited
     if "method" in keys:
         dataset |= asdict(METHODS[given.get("method", top["method"])])
-    dataset |= given
+    # `auto` leaves the choice to the method.
+    dataset |= {key: value for key, value in given.items() if (key, value) != ("model", "auto")}
     if "chromosomes" in keys:
         names = (re.sub("^chr", "", name, flags=re.I) for name in dataset["chromosomes"])
         # Sorted, so that the order in which they were typed changes no result.
         dataset["chromosomes"] = in_natural_order(set(names))
+    if "expression_pcs" in keys:
+        dataset["pcs_from_data"] = dataset["expression_pcs"] == "auto"
+        dataset |= {"expression_pcs": MOST_PCS} if dataset["pcs_from_data"] else {}
     if "expression" in keys:
         dataset["from_counts"] = all(
             path.lower().endswith(COUNT_SUFFIXES) or Path(path).is_dir()

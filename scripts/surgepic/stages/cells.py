@@ -4,9 +4,18 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from surgepic.cells.filters import SMALL_DONOR, drop_cells, number_batches, small_donors
+from surgepic.atlas.mitochondria import mitochondrial_genes
+from surgepic.cells.filters import (
+    SHALLOW,
+    SMALL_DONOR,
+    drop_cells,
+    number_batches,
+    small_donors,
+    too_shallow,
+)
 from surgepic.cells.finish import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
 from surgepic.cells.normalise import normalise
 from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells
@@ -54,9 +63,13 @@ def normalise_cells(
         CellStore(Path(outputs["store"], name), len(counts.genes)) for name in ("donors", "rings")
     )
     groupings = {by_donor: cells["donor_number"], by_ring: cells["ring"]}
-    totals = fill_stores(progress(counts.pieces(), "pieces read"), len(counts.cells), groupings)
+    marked = mitochondrial_genes(counts.genes, annotation, max_mitochondrial=1, where=where)
+    pieces = progress(counts.pieces(), "pieces read")
+    totals, mitochondrial = fill_stores(pieces, len(counts.cells), groupings, marked)
 
     cells = drop_cells(cells, totals[cells.index] == 0, "empty cells", "no counts", ledger, where)
+    shallow = too_shallow(totals[cells.index], cells["donor_id"], settings["min_cell_counts"])
+    cells = drop_cells(cells, shallow, "shallow cells", SHALLOW, ledger, where)
     cells, batches = number_batches(cells, settings["batch"], ledger, where)
     small = small_donors(cells["donor_id"], settings["min_cells_per_donor"], ledger, where)
     cells = cells.assign(clustered=~cells["donor_id"].isin(small)).reset_index(names="input_row")
@@ -68,13 +81,20 @@ def normalise_cells(
         batches,
         **{key: settings[key] for key in ("min_cell_fraction", "variable_genes", "scale_cap")},
         where=where,
+        count_model=settings["model"] != "gaussian",
         threads=threads,
     )
     shutil.rmtree(by_ring.folder)
 
     write_normalisation(normalisation, outputs["normalisation"])
     write_parquet(cells.assign(size_factor=normalisation.size_factors), outputs["cells"])
-    write_parquet(annotations.loc[rows], outputs["annotations"])
+    shares = mitochondrial[rows] / totals[rows] if marked.any() else np.nan
+    quality = pd.DataFrame({"depth": totals[rows], "mitochondrial_share": shares}, rows)
+    # The user's own columns keep their names.
+    quality = quality.rename(
+        columns=lambda name: f"counted_{name}" if name in annotations else name
+    )
+    write_parquet(annotations.loc[rows].join(quality), outputs["annotations"])
     write_parquet(mark_filtered_genes(genes, normalisation, ledger), outputs["genes"])
     write_parquet(pd.concat([unused, left_out("donor", lost, SMALL_DONOR)]), outputs["left_out"])
     write_parquet(ledger.table(), outputs["ledger"])
@@ -94,9 +114,9 @@ def cluster_block(
 
 def gather_pseudocells(files: Files, outputs: Files, settings: Settings) -> None:
     genes, ledger = pd.read_parquet(files["genes"]), Ledger()
-    keys = ("scale_cap", "outlier_z", "expression_pcs", "max_contexts")
+    keys = ("scale_cap", "outlier_z", "expression_pcs", "max_contexts", "batch")
     cohort, cells = cohort_from_pseudocells(
-        join(map(read_pseudocells, files["blocks"]), n_genes=genes["in_pseudocells"].sum()),
+        join(map(read_pseudocells, files["blocks"]), *genes[["in_pseudocells", "summed"]].sum()),
         pd.read_parquet(files["cells"]),
         pd.read_parquet(files["annotations"]),
         genes,

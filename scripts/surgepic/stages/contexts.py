@@ -4,18 +4,61 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import FilePath, Files, Settings
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import write_array, write_parquet, write_tsv
+from surgepic.ledger import Ledger
+from surgepic.progress import progress
 from surgepic.seeds import generator
 from surgepic.surge import tables
+from surgepic.surge.climb import Effort
 from surgepic.surge.data import TrainingData, prepare
 from surgepic.surge.fit import fit_contexts, refit
 from surgepic.surge.folds import Folds, split_genome
-from surgepic.surge.gaussian.ascent import Effort
+from surgepic.surge.pairs import choose_pairs
 from surgepic.surge.selection import select_contexts
+from surgepic.surge.weighted.training import training_fitter, weigh
 from surgepic.work.checkpoints import CheckpointFile, checkpoint_folder
-from surgepic.work.cohort import read_covariate_matrix
+from surgepic.work.cohort import (
+    read_covariate_matrix,
+    read_donors,
+    read_exposure,
+    read_state_covariates,
+)
 from surgepic.work.contexts import Contexts, draw_donor_order, write_contexts
-from surgepic.work.training import read_fit, write_fit
+from surgepic.work.training import (
+    read_fit,
+    write_fit,
+    write_training_expression,
+    write_training_genotypes,
+)
+
+
+def gather_training(files: Files, outputs: Files, settings: Settings) -> None:
+    ledger = Ledger()
+    options = {"fdr": settings["training_fdr"], "most": settings["training_pairs"]}
+    pairs = choose_pairs(pd.read_parquet(files["eqtls"]), **options, ledger=ledger)
+    write_training(pairs, files, outputs, settings["chromosomes"])
+    write_parquet(ledger.table(), outputs["ledger"])
+
+
+def write_training(
+    pairs: pd.DataFrame, files: Files, outputs: Files, chromosomes: list[str]
+) -> None:
+    """The pairs' data as samples x pairs. The weights are empty under the Gaussian model."""
+    write_training_genotypes(pairs, files, outputs, chromosomes)
+    rows = pd.read_parquet(files["genes"]).set_index("gene_id").loc[pairs["gene_id"], "row"]
+    if not (exposure := read_exposure(files)):
+        write_training_expression(files["expression"], rows.to_numpy(), outputs["expression"])
+        write_array(np.empty((0, 0)), outputs["weights"])
+        return
+    donors = read_donors(files["samples"])
+    fitter = training_fitter(exposure, donors, read_state_covariates(files, len(donors)))
+    response, weights = np.empty((2, len(donors), len(rows)), np.float32)
+    for start in progress(range(0, len(rows), fitter.block), "blocks of genes"):
+        part = slice(start, start + fitter.block)
+        counts = np.load(files["counts"], mmap_mode="r")[rows.iloc[part]]
+        response.T[part], weights.T[part] = weigh(fitter, counts)
+    write_array(response, outputs["expression"])
+    write_array(weights, outputs["weights"])
 
 
 def fit_start(
@@ -84,16 +127,19 @@ def choose_contexts(
 def _training_data(
     files: Files, settings: Settings, seed: int, run: str
 ) -> tuple[TrainingData, np.ndarray]:
-    """A run's data and donor order, from the inputs `expression dosages donors covariates`."""
+    """A run's data and donor order, from the covariates and what `write_training` made."""
     donors, dosages = np.load(files["donors"]), np.load(files["dosages"])
     donor_order = draw_donor_order(seed, run, len(dosages))
+    weights = np.load(files["weights"], mmap_mode="r")
+    is_counts = len(weights) > 0
     data = prepare(
         np.load(files["expression"], mmap_mode="r"),
         dosages,
         donors,
-        read_covariate_matrix(files["covariates"], len(donors)),
+        None if is_counts else read_covariate_matrix(files["covariates"], len(donors)),
+        weights=weights if is_counts else None,
         donor_effects=settings["donor_effects"],
-        ratio_scaling=settings["ratio_scaling"],
+        ratio_scaling=settings["ratio_scaling"] and not is_counts,
         donor_order=donor_order,
     )
     return data, donor_order

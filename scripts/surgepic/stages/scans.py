@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.analyses import Study, shape_like
 from surgepic.eqtl.cis import Analysis, Chromosome, scan_chromosome
 from surgepic.eqtl.efdr import interaction_table
 from surgepic.eqtl.leads import INTERACTION_STATISTICS, STATISTICS, lead_of, lead_table
 from surgepic.eqtl.quantiles import PValueCounts, quantile_table
 from surgepic.eqtl.scans import StandardScan
+from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.errors import Files, Settings, require_columns
 from surgepic.io.results import write_parquet, write_tsv
-from surgepic.work.cohort import read_covariate_matrix, read_donors
+from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure
 from surgepic.work.contexts import draw_donor_order, read_contexts
 from surgepic.work.dosages import open_dosages
 from surgepic.work.pairs import VARIANT_TYPES, read_shards, write_pairs
@@ -25,30 +27,36 @@ log = logging.getLogger(__name__)
 
 
 def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str) -> None:
-    donors = read_donors(files["samples"])
+    donors, exposure = read_donors(files["samples"]), read_exposure(files)
     scan = StandardScan(
         donors,
         read_covariate_matrix(files["covariates"], len(donors)),
         donor_effects=settings["donor_effects"] is not False,
         donor_df=settings["donor_slopes"],
+        exposure=exposure,
     )
-    run_scan(files, outputs, [Analysis(scan)], chrom=chrom, cis_window=settings["cis_window"])
+    window, counts = settings["cis_window"], exposure is not None
+    run_scan(files, outputs, [Analysis(scan)], chrom=chrom, cis_window=window, counts=counts)
 
 
 def scan_interactions(
     files: Files, outputs: Files, settings: Settings, *, chrom: str, kind: str, run: str, seed: int
 ) -> None:
     """Test one kind of context. For `known`, the settings name its `columns` and their `file`."""
-    donors = read_donors(files["samples"])
+    donors, exposure = read_donors(files["samples"]), read_exposure(files)
     study = Study(
         donors,
         read_covariate_matrix(files["covariates"], len(donors)),
         draw_donor_order(seed, run, donors.max() + 1),
         donor_effects=settings["donor_effects"] is not False,
         donor_slopes=settings["donor_slopes"],
+        exposure=exposure,
     )
     analyses, window = _analyses(files, study, kind, settings), settings["cis_window"]
-    run_scan(files, outputs, analyses, chrom=chrom, cis_window=window, kind=kind, run=run)
+    counts = exposure is not None
+    run_scan(
+        files, outputs, analyses, chrom=chrom, cis_window=window, counts=counts, kind=kind, run=run
+    )
 
 
 def calibrate_interactions(files: Files, outputs: Files, settings: Settings) -> None:
@@ -76,30 +84,23 @@ def run_scan(
     *,
     chrom: str,
     cis_window: int,
+    counts: bool = False,
     **tags: str,
 ) -> None:
     """Scan a chromosome, and write `leads`, and `pairs` and `p_counts` if `outputs` names them.
 
-    `files` names `genes`, `expression`, `variants` and `dosages`. Interaction scans give `tags`,
-    which become constant columns of `leads` and `p_counts`.
+    Interaction scans give `tags`, which become constant columns of `leads` and `p_counts`.
     """
     for name in dict.fromkeys(analysis.scan.name for analysis in analyses):
         log.info("Model: %s", name)
     variants = pd.read_parquet(files["variants"], columns=list(VARIANT_TYPES))
-    genes = pd.read_parquet(files["genes"])
-    # Mapping the files anew for each block keeps what has been read out of resident memory.
-    chromosome = Chromosome(
-        genes[(genes["chrom"] == chrom) & (genes["status"] == "")],
-        variants["pos"].to_numpy(),
-        lambda rows: np.load(files["expression"], mmap_mode="r")[rows],
-        lambda rows: open_dosages(files["dosages"]).rows(rows),
-    )
+    chromosome = open_chromosome(files, chrom, counts=counts)
     interactions = bool(tags)
     labels = ["gene_id", "context"] if interactions else ["gene_id"]
     statistics = INTERACTION_STATISTICS if interactions else STATISTICS
-    leads, counts = [], PValueCounts()
+    leads, p_counts = [], PValueCounts()
     with ExitStack() as stack:
-        collectors: list[Any] = [counts] if interactions else []
+        collectors: list[Any] = [p_counts] if interactions else []
         if "pairs" in outputs:
             pairs = write_pairs(outputs["pairs"], variants, labels=labels, statistics=statistics)
             collectors.append(stack.enter_context(pairs))
@@ -107,9 +108,24 @@ def run_scan(
             leads.append(lead_of(tests, chromosome.positions))
             for collector in collectors:
                 collector.add(tests)
-    write_parquet(lead_table(leads, variants, statistics).assign(**tags), outputs["leads"])
+    table = lead_table(leads, variants, statistics).assign(beta_unit=beta_unit(counts), **tags)
     if interactions:
-        write_parquet(counts.table().assign(**tags), outputs["p_counts"])
+        trends = expression_trends(open_chromosome(files, chrom, counts=False), analyses)
+        table["follows_expression"] = follows_expression(table, trends)
+    write_parquet(table, outputs["leads"])
+    if interactions:
+        write_parquet(p_counts.table().assign(**tags), outputs["p_counts"])
+
+
+def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
+    genes = pd.read_parquet(files["genes"])
+    # Mapping the files anew for each block keeps what has been read out of resident memory.
+    return Chromosome(
+        genes[(genes["chrom"] == chrom) & (genes["status"] == "")],
+        pd.read_parquet(files["variants"], columns=["pos"])["pos"].to_numpy(),
+        lambda rows: np.load(files["counts" if counts else "expression"], mmap_mode="r")[rows],
+        lambda rows: open_dosages(files["dosages"]).rows(rows),
+    )
 
 
 def _analyses(files: Files, study: Study, kind: str, known: Settings) -> list[Analysis]:

@@ -8,10 +8,10 @@ import pandas as pd
 from surgepic.errors import InputError
 from surgepic.matrices import standard_columns
 from surgepic.seeds import generator
+from surgepic.surge.climb import Effort
 from surgepic.surge.data import prepare
 from surgepic.surge.fit import fit_contexts
 from surgepic.surge.folds import Folds
-from surgepic.surge.gaussian.ascent import Effort
 from surgepic.surge.selection import select_contexts
 from surgepic.surge.tables import context_table, elbo_table, pair_table, variance_table
 

@@ -22,6 +22,7 @@ class TrainingData:
     """What a fit reads. Build it with `prepare`."""
 
     expression: np.ndarray  # Y, N x (T or more); never copied, so it may be memory-mapped
+    weights: np.ndarray | None  # like `expression`, which is then a response of counts
     columns: np.ndarray | None  # the T columns of `expression` in use; None for all
     donors: np.ndarray  # N, non-decreasing
     starts: np.ndarray  # D + 1: where each donor's samples start, and N
@@ -34,6 +35,7 @@ class TrainingData:
     covariates: np.ndarray  # X with the intercept, N x L, orthonormal
     covariate_sums: np.ndarray  # D x L
     between_shares: np.ndarray  # L: the share of each column's square that lies between donors
+    weight_sums: np.ndarray  # D x T. The sums of the expression are weighted too
     expression_sums: np.ndarray  # D x T
     expression_squares: np.ndarray  # T
     covariate_products: np.ndarray  # X'Y, L x T
@@ -54,7 +56,13 @@ class TrainingData:
 
     def block(self, rows: slice) -> np.ndarray:
         """Some samples' expression, in single precision if it is stored so, or else in double."""
-        values = self.expression[rows]
+        return self._in_use(self.expression[rows])
+
+    def weight_block(self, rows: slice) -> np.ndarray:
+        assert self.weights is not None
+        return self._in_use(self.weights[rows])
+
+    def _in_use(self, values: np.ndarray) -> np.ndarray:
         if self.columns is not None:
             values = values.take(self.columns, axis=1)
         return np.ascontiguousarray(values, np.float32 if values.dtype == np.float32 else float)
@@ -66,6 +74,7 @@ class TrainingData:
             "interacting",
             "interacting_squared",
             "dosage_ranges",
+            "weight_sums",
             "expression_sums",
             "expression_squares",
             "covariate_products",
@@ -81,6 +90,7 @@ def prepare(
     donors: np.ndarray,
     covariates: np.ndarray | None = None,
     *,
+    weights: np.ndarray | None = None,
     donor_effects: bool | None = None,
     ratio_scaling: bool = False,
     donor_order: np.ndarray | None = None,
@@ -91,13 +101,15 @@ def prepare(
     `expression` is N x T and standardised, `dosages` D x T, and `covariates` N x L without an
     intercept. `donors` gives each sample's row of `dosages`, and must not decrease.
     `donor_effects` defaults to whether any donor has repeated samples. With `donor_order`, donor
-    d takes the genotype of donor `donor_order[d]` in the interaction term only.
+    d takes the genotype of donor `donor_order[d]` in the interaction term only. For counts,
+    `expression` and `weights` are the transposes of what `weighted.training.weigh` gives, and the
+    covariates go there.
     """
     _check_shapes(expression, dosages, donors)
     starts = np.searchsorted(donors, np.arange(len(dosages) + 1))
     sizes = np.diff(starts)
     basis, between_shares = _covariate_basis(covariates, starts)
-    sums, squares, covariate_products = _expression_sums(expression, donors, basis, block_values)
+    totals, sums, squares, products = _sums(expression, weights, donors, basis, block_values)
     require_finite(squares, "values of expression")
     require_finite(dosages, "values among the dosages")
 
@@ -110,6 +122,7 @@ def prepare(
         interacting = scaled(dosages[donor_order])
     return TrainingData(
         expression=np.asarray(expression),
+        weights=None if weights is None else np.asarray(weights),
         columns=None,
         donors=donors,
         starts=starts,
@@ -122,9 +135,10 @@ def prepare(
         covariates=basis,
         covariate_sums=np.add.reduceat(basis, starts[:-1]),
         between_shares=between_shares,
+        weight_sums=totals,
         expression_sums=sums,
         expression_squares=squares.sum(axis=0),
-        covariate_products=covariate_products,
+        covariate_products=products,
         block_values=block_values,
     )
 
@@ -203,17 +217,24 @@ def _covariate_basis(
     return basis @ rotation, shares.clip(0, 1)
 
 
-def _expression_sums(
-    expression: np.ndarray, donors: np.ndarray, basis: np.ndarray, block_values: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each donor's sum of Y and of its square, and X'Y."""
+def _sums(
+    expression: np.ndarray,
+    weights: np.ndarray | None,
+    donors: np.ndarray,
+    basis: np.ndarray,
+    block_values: int,
+) -> tuple[np.ndarray, ...]:
+    """Each donor's sum of the weights, of Y and of its square, and X'Y."""
     pairs = expression.shape[1]
-    sums, squares = np.zeros((2, donors[-1] + 1, pairs))
+    totals, sums, squares = (np.zeros((donors[-1] + 1, pairs)) for _ in range(3))
     products = np.zeros((basis.shape[1], pairs))
     for rows in row_blocks(0, len(donors), pairs, block_values):
-        block = np.asarray(expression[rows], dtype=float)
+        weighted = block = np.asarray(expression[rows], dtype=float)
         present, firsts = np.unique(donors[rows], return_index=True)
-        sums[present] += np.add.reduceat(block, firsts)
-        squares[present] += np.add.reduceat(block**2, firsts)
+        if weights is not None:
+            weighted = weights[rows] * block
+            totals[present] += np.add.reduceat(weights[rows], firsts, dtype=float)
+        sums[present] += np.add.reduceat(weighted, firsts)
+        squares[present] += np.add.reduceat(weighted * block, firsts)
         products += basis[rows].T @ block
-    return sums.copy(), squares, products
+    return totals, sums, squares, products

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from surgepic.surge.climb import Checkpoint, Climb, Effort, ascend
 from surgepic.surge.data import TrainingData
-from surgepic.surge.gaussian.ascent import Checkpoint, Climb, Effort, ascend
-from surgepic.surge.gaussian.posterior import random_start
 
 DEFAULT_EFFORT = Effort()
 # Noise added to the contexts of a fit with held precisions, in SDs of their prior.
@@ -94,10 +93,18 @@ def _climb(
     *,
     hold_precisions: bool,
 ) -> Climb:
-    start = random_start(data, precisions, rng)
+    # Imported here, as only the Gaussian sweep needs numba.
+    if data.weights is None:
+        from surgepic.surge.gaussian import ascent, posterior
+    else:
+        from surgepic.surge.weighted import ascent, posterior  # type: ignore[no-redef]
+
+    start = posterior.random_start(data, precisions, rng)
     if not (data.pairs and len(precisions)):
         return Climb.at(start)
-    climb = ascend(data, start, effort, hold_precisions=hold_precisions, checkpoint=checkpoint)
+    climb = ascend(
+        ascent.sweep, data, start, effort, hold_precisions=hold_precisions, checkpoint=checkpoint
+    )
     log.info(
         "%d sweeps to an ELBO of %.2f, with %d contexts alive",
         len(climb.elbo),
@@ -121,7 +128,9 @@ def _report(
 ) -> Fit:
     posterior, signal = climb.posterior, climb.signal
     residual_variances = 1 / posterior.noise_precisions
-    pve = _shares(signal, signal.sum() + data.samples * residual_variances.sum())
+    # With weights, the signal is in units of each value's own noise.
+    noise = residual_variances.sum() if data.weights is None else data.pairs
+    pve = _shares(signal, signal.sum() + data.samples * noise)
     order = np.argsort(-pve, kind="stable")
     kept = order[pve[order] > min_pve]
 

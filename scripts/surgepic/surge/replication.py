@@ -5,9 +5,12 @@ samples, donor slopes and co-expression each leave it contexts that have nothing
 genotype. Such a context fails this test, whose unit is the donor.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse, special
 
+from surgepic.count_model.fit import weighted_products
 from surgepic.pvalues import benjamini_hochberg
 from surgepic.surge.data import TrainingData, even_slices
 from surgepic.surge.fit import Fit
@@ -32,16 +35,11 @@ def replication_z(data: TrainingData, fit: Fit, sets: np.ndarray, folds: np.ndar
     """
     totals = np.zeros((3, sets.shape[2]))
     width = max(LEAST_CHUNK, CHUNK_VALUES // data.samples)
+    slopes_of = _slopes if data.weights is None else _weighted_slopes
     for fold, contexts in enumerate(sets if sets.size else []):
         pairs = np.flatnonzero(folds == fold)
-        adjusted = contexts - data.covariates @ (data.covariates.T @ contexts)
-        main_effects = np.linalg.qr(adjusted)[0]
-        # Each context less what the others explain of it, as the scan tests them jointly.
-        own_parts = contexts @ np.linalg.pinv(contexts.T @ contexts)
         for chunk in even_slices(0, len(pairs), 1 + len(pairs) // width):
-            residuals = _residuals(data, fit, pairs[chunk], main_effects)
-            for place, context in enumerate(own_parts.T):
-                slopes = _by_donor(data, context) @ residuals
+            for place, slopes in enumerate(slopes_of(data, fit, pairs[chunk], contexts)):
                 totals[:, place] += _score_moments(data.interacting[:, pairs[chunk]], slopes)
     observed, mean, variance = totals
     z = np.zeros(len(mean))
@@ -49,6 +47,37 @@ def replication_z(data: TrainingData, fit: Fit, sets: np.ndarray, folds: np.ndar
     root_variance = FOLD_DEPENDENCE * variance[known] / (3 * mean[known]) ** 2
     z[known] = (np.cbrt(observed[known] / mean[known]) - 1 + root_variance) / np.sqrt(root_variance)
     return z
+
+
+def _slopes(
+    data: TrainingData, fit: Fit, pairs: np.ndarray, contexts: np.ndarray
+) -> Iterable[np.ndarray]:
+    """For each context, the donors' sums of residuals times it: donors x pairs."""
+    adjusted = contexts - data.covariates @ (data.covariates.T @ contexts)
+    residuals = _residuals(data, fit, pairs, np.linalg.qr(adjusted)[0])
+    # Each context less what the others explain of it, as the scan tests them jointly.
+    own_parts = contexts @ np.linalg.pinv(contexts.T @ contexts)
+    return (_by_donor(data, context) @ residuals for context in own_parts.T)
+
+
+def _weighted_slopes(
+    data: TrainingData, fit: Fit, pairs: np.ndarray, contexts: np.ndarray
+) -> Iterable[np.ndarray]:
+    """The same, with each pair's own weights in every regression."""
+    assert data.weights is not None
+    columns = pairs if data.columns is None else data.columns[pairs]
+    residuals, weights = (v[:, columns].astype(float) for v in (data.expression, data.weights))
+    totals = data.weight_sums[:, pairs]
+    means = data.expression_sums[:, pairs] / totals
+    precisions = 1 / (fit.donor_variances[pairs] + 1 / totals)
+    residuals -= _donor_fit(data, fit, pairs, means, precisions)[data.donors]
+
+    terms = np.column_stack([np.ones(data.samples), contexts])
+    inverse = np.linalg.pinv(weighted_products(weights.T, terms), hermitian=True)
+    residuals -= terms @ np.matvec(inverse, (weights * residuals).T @ terms).T
+    residuals *= weights
+    sums = np.stack([_by_donor(data, term) @ residuals for term in terms.T])
+    return np.einsum("tkl,ldt->kdt", inverse[:, 1:], sums)
 
 
 def _residuals(
@@ -60,15 +89,21 @@ def _residuals(
     residuals -= data.covariates @ data.covariate_products[:, pairs]
     residuals -= main_effects @ (main_effects.T @ residuals)
 
-    sizes, genotypes = data.sizes, data.genotypes[:, pairs]
-    means = _by_donor(data, np.ones(data.samples)) @ residuals / sizes
-    donor_variances = fit.donor_variances[pairs]
-    weights = 1 / (donor_variances + fit.residual_variances[pairs] / sizes)
-    information = (weights * genotypes**2).sum(axis=0)
-    shared = genotypes * (weights * genotypes * means).sum(axis=0)
-    shared /= np.where(information > 0, information, 1)
-    residuals -= (shared + donor_variances * weights * (means - shared))[data.donors]
+    means = _by_donor(data, np.ones(data.samples)) @ residuals / data.sizes
+    precisions = 1 / (fit.donor_variances[pairs] + fit.residual_variances[pairs] / data.sizes)
+    residuals -= _donor_fit(data, fit, pairs, means, precisions)[data.donors]
     return residuals
+
+
+def _donor_fit(
+    data: TrainingData, fit: Fit, pairs: np.ndarray, means: np.ndarray, precisions: np.ndarray
+) -> np.ndarray:
+    """The shared effect plus the intercepts, from the donors' means and their precisions."""
+    genotypes = data.genotypes[:, pairs]
+    information = (precisions * genotypes**2).sum(axis=0)
+    shared = genotypes * (precisions * genotypes * means).sum(axis=0)
+    shared /= np.where(information > 0, information, 1)
+    return shared + fit.donor_variances[pairs] * precisions * (means - shared)
 
 
 def _by_donor(data: TrainingData, weights: np.ndarray) -> sparse.csr_array:

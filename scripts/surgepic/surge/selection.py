@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from surgepic.surge.climb import Checkpoint, Effort
 from surgepic.surge.data import TrainingData
 from surgepic.surge.fit import DEFAULT_EFFORT, Fit, best_fit, refit
 from surgepic.surge.folds import Folds
-from surgepic.surge.gaussian.ascent import Checkpoint, Effort
 from surgepic.surge.replication import replicating, replication_z
 
 WEAK_AGREEMENT = 0.5

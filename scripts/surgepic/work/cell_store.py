@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from surgepic.cells.moments import cell_totals
 from surgepic.cells.normalise import GroupedCounts
 from surgepic.io.counts.files import Piece
 
@@ -71,9 +70,12 @@ class CellStore:
 
 
 def fill_stores(
-    pieces: Iterable[Piece], n_rows: int, groupings: Mapping[CellStore, pd.Series]
+    pieces: Iterable[Piece],
+    n_rows: int,
+    groupings: Mapping[CellStore, pd.Series],
+    marked: np.ndarray,
 ) -> np.ndarray:
-    """Write new stores in one pass, and return every input row's total count.
+    """Write new stores in one pass, and return every input row's total of all and `marked` genes.
 
     Each grouping gives group numbers, indexed by the input rows to store.
     """
@@ -81,12 +83,12 @@ def fill_stores(
     for store, groups in groupings.items():
         store.folder.mkdir(parents=True)
         group_of_row[store] = groups.reindex(range(n_rows), fill_value=-1).to_numpy()
-    totals = np.zeros(n_rows)
+    totals, columns = np.zeros((n_rows, 2)), np.column_stack([np.ones(len(marked)), marked])
     for start, counts in pieces:
-        totals[start : start + counts.shape[0]] += cell_totals(counts)
+        totals[start : start + counts.shape[0]] += counts @ columns
         for store, numbers in group_of_row.items():
             store.append((start, counts), numbers)
-    return totals
+    return totals.T
 
 
 def _compact(array: np.ndarray) -> np.ndarray:

@@ -1,19 +1,25 @@
 """The files that every prepared cohort has, whether it began as a table or as cells."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from surgepic.cohort.finish import Cohort
 from surgepic.cohort.pcs import prune, thin
+from surgepic.count_model.exposure import Exposure
 from surgepic.errors import FilePath, Files
 from surgepic.io.results import atomic, write_array, write_parquet, write_tsv
 from surgepic.work.dosages import open_dosages
 
+STATE_PCS = 10
+
 
 def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Files) -> None:
     write_array(cohort.expression, output["expression"])
+    write_array(cohort.counts, output["counts"])
+    write_parquet(cohort.sizes, output["sizes"])
     write_parquet(cohort.samples, output["samples"])
     write_parquet(cohort.genes, output["genes"])
     write_parquet(cohort.expression_pcs, output["expression_pcs"])
@@ -65,6 +71,30 @@ def read_covariate_matrix(path: FilePath, n_samples: int) -> np.ndarray:
     # Parquet forgets the row count of a table without columns.
     table = pd.read_parquet(path)
     return table.to_numpy(float).reshape(n_samples, table.shape[1])
+
+
+def read_state_covariates(files: Files, n_samples: int) -> np.ndarray:
+    """The covariates and some expression PCs, for fits that must know each gene's level."""
+    pcs = pd.read_parquet(files["expression_pcs"]).iloc[:, : min(STATE_PCS, n_samples // 10)]
+    given = read_covariate_matrix(files["covariates"], n_samples)
+    return np.column_stack([given, pcs.to_numpy(float).reshape(n_samples, pcs.shape[1])])
+
+
+def read_sizes(path: FilePath) -> Exposure | None:
+    """The size factors and batches, or None under the Gaussian model."""
+    table = pd.read_parquet(path)
+    if table.empty:
+        return None
+    sizes = table.pop("size_factor").to_numpy()
+    return Exposure(sizes, table.to_numpy() if table.shape[1] > 1 else None)
+
+
+def read_exposure(files: Files) -> Exposure | None:
+    """`read_sizes`, with the unit and the ambient share of the `model`."""
+    if not (exposure := read_sizes(files["sizes"])):
+        return None
+    model = pd.read_parquet(files["model"]).iloc[0]
+    return replace(exposure, ambient=float(model["ambient"]), unit=float(model["count_unit"]))
 
 
 def _storable(table: pd.DataFrame) -> pd.DataFrame:

@@ -15,12 +15,10 @@ from surgepic.work.dosages import open_dosages
 COPIED_VALUES = 2**24
 
 
-def write_training(
+def write_training_genotypes(
     pairs: pd.DataFrame, files: Files, outputs: Files, chromosomes: list[str]
 ) -> None:
-    """Write the `pairs` (`gene_id chrom variant_row`) and their data, from the cohort's files."""
-    rows = pd.read_parquet(files["genes"]).set_index("gene_id").loc[pairs["gene_id"], "row"]
-    write_training_expression(files["expression"], rows.to_numpy(), outputs["expression"])
+    """Write the `pairs` (`gene_id chrom variant_row`) and their dosages."""
     donors = read_donors(files["samples"])
     dosages, variants = np.empty((donors.max() + 1, len(pairs))), pairs["variant_row"].to_numpy(int)
     for chrom, places in pairs.groupby("chrom").indices.items():

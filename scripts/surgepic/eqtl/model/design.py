@@ -5,11 +5,13 @@ sums. Throughout the subpackage, a donor's *terms* are Z = [1, U_1, ..., U_K]: t
 the contexts. A variant multiplies each term, and a donor may have a random effect on each.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from surgepic.count_model.fit import CountFitter, Working, weighted_products
 from surgepic.errors import InputError
 from surgepic.matrices import RANK_TOLERANCE, covariate_basis, require_finite
 
@@ -22,6 +24,9 @@ class GeneSums:
 
     by_term: np.ndarray  # Z'y: donors x terms
     squares: float  # y'y
+    # The design's own, unless the gene has weights.
+    gram: np.ndarray
+    cross: np.ndarray
 
 
 class Design:
@@ -34,6 +39,8 @@ class Design:
         basis: the `covariate_basis` of both, for designs that share it.
     """
 
+    fitter: CountFitter | None = None  # a scan of counts sets it
+
     def __init__(
         self,
         donors: np.ndarray,
@@ -44,7 +51,7 @@ class Design:
         require_finite(contexts, "contexts")
         _require_standardised(contexts)
         terms = np.column_stack([np.ones(len(donors)), contexts])
-        self.n_samples, self.n_terms = terms.shape
+        self.terms, (self.n_samples, self.n_terms) = terms, terms.shape
         self.counts = np.bincount(donors)
         self.n_donors = len(self.counts)
         if basis is None:
@@ -60,12 +67,46 @@ class Design:
 
     def gene_sums(self, expression: np.ndarray) -> list[GeneSums]:
         """The sums of each row of a genes x samples block."""
-        values = np.asarray(expression, dtype=float)
+        return list(self.each_gene(expression))
+
+    def each_gene(
+        self, expression: np.ndarray, samples: np.ndarray | None = None
+    ) -> Iterator[GeneSums]:
+        """As `gene_sums`, one at a time. `samples` are the block's columns that the design has."""
+        if self.fitter:
+            yield from self._weighted_sums(self.fitter.fit(expression))
+            return
+        values = np.asarray(expression if samples is None else expression.take(samples, 1), float)
         require_finite(values, "expression values")
         fitted = values @ self.basis
         squares = np.vecdot(values, values) - np.vecdot(fitted, fitted)
         by_term = self._collapse(values.T) - self.cross @ fitted.T
-        return [GeneSums(by_term[..., gene], squares[gene]) for gene in range(len(values))]
+        for gene in range(len(values)):
+            yield GeneSums(by_term[..., gene], squares[gene], self.gram, self.cross)
+
+    def _weighted_sums(self, working: Working) -> Iterator[GeneSums]:
+        """With L L' = X'WX, the columns of X inv(L)' are orthonormal under the gene's weights."""
+        rank = self.basis.shape[1]
+        products = weighted_products(working.weights, self.basis)
+        # A covariate can lie wholly in samples that have no weight.
+        products += np.eye(rank) * 1e-10 * np.trace(products, axis1=1, axis2=2)[:, None, None]
+        roots = np.linalg.inv(np.linalg.cholesky(products)).mT
+        weighted = working.weights * working.response
+        fitted = ((weighted @ self.basis)[:, None] @ roots)[:, 0]
+        squares = np.vecdot(weighted, working.response) - np.vecdot(fitted, fitted)
+        # Samples with hardly any count look quiet, but the noise is never less than the model's.
+        squares += np.maximum(working.df - working.squares, 0)
+        columns = np.column_stack([self.basis, self.terms, np.empty(self.n_samples)])
+        weighing = self._sum_by_term.copy()
+        for gene, weights in enumerate(working.weights):
+            weighing.data = (self.terms * weights[:, None]).ravel()
+            columns[:, -1] = working.response[gene]
+            sums = weighing @ columns
+            cross = sums[:, :rank] @ roots[gene]
+            by_term = sums[:, -1] - cross @ fitted[gene]
+            shape = self.n_donors, self.n_terms, -1
+            gram = sums[:, rank:-1].reshape(shape)
+            yield GeneSums(by_term.reshape(shape[:2]), squares[gene], gram, cross.reshape(shape))
 
     def within_donor_df(self) -> int:
         """Degrees of freedom left to tell noise from donor effects."""

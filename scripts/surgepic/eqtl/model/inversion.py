@@ -1,25 +1,11 @@
-"""Inverses of many small symmetric matrices at once."""
+"""Inverses of the information matrices of many variants at once."""
 
 import numpy as np
 
+from surgepic.symmetric import invert_each
+
 RIDGE = 1e-11
 LARGEST_INFLATION = 1e7
-
-
-def invert_each(matrices: np.ndarray) -> np.ndarray:
-    """The inverse of each positive definite matrix in a stack: n x q x q.
-
-    Gauss-Jordan steps on the whole stack are several times faster than a LAPACK call for each.
-    """
-    work = np.moveaxis(matrices, 0, -1).copy()
-    for k in range(len(work)):
-        column = work[:, k].copy()
-        work[:, k] = 0.0
-        work[k, k] = 1.0
-        row = work[k] / column[k]
-        work -= column[:, None] * row
-        work[k] = row
-    return np.ascontiguousarray(np.moveaxis(work, -1, 0))
 
 
 def invert_information(information: np.ndarray, raw: np.ndarray) -> tuple[np.ndarray, ...]:

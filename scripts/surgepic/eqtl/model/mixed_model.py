@@ -6,7 +6,8 @@ alone. A variant's columns are W = genotype x Z. With P, which weighs by V^-1 an
 
     Z'PZ = blockdiag(G_d) - F F',    G_d = Z_d' V_d^-1 Z_d,    F = Z' V^-1 X (X' V^-1 X)^(-1/2),
 
-so W'PW and W'Py are products of the genotypes with arrays that have a row per donor.
+so W'PW and W'Py are products of the genotypes with arrays that have a row per donor. For counts,
+each row of y, X and Z is first multiplied by the root of its weight; nothing else differs.
 """
 
 from collections.abc import Iterator
@@ -17,7 +18,8 @@ from typing import Self
 import numpy as np
 
 from surgepic.eqtl.model.design import Design, GeneSums
-from surgepic.eqtl.model.inversion import invert_each, invert_information
+from surgepic.eqtl.model.inversion import invert_information
+from surgepic.symmetric import invert_each
 
 CACHED_VALUES = 2**15  # arrays of variants x terms x donors are made in pieces of this size
 LEAST_RESIDUAL_SHARE = 1e-12
@@ -53,15 +55,15 @@ class WeightedGene:
     def __init__(self, design: Design, gene: GeneSums, ratios: np.ndarray) -> None:
         self.design = design
         random, rank = len(ratios), design.basis.shape[1]
-        sums = np.concatenate([design.cross, gene.by_term[..., None], design.gram], axis=2)
+        sums = np.concatenate([gene.cross, gene.by_term[..., None], gene.gram], axis=2)
 
         # Woodbury: V_d^-1 = I - Z_d M_d Z_d', where M_d is `shrinkage`.
         scale = np.sqrt(np.outer(ratios, ratios))
-        shrinkage = scale * invert_each(np.eye(random) + scale * design.gram[:, :random, :random])
+        shrinkage = scale * invert_each(np.eye(random) + scale * gene.gram[:, :random, :random])
         absorbed = shrinkage @ sums[:, :random]
         flat = (design.n_donors * random, sums.shape[2])
         lost = sums[:, :random].reshape(flat)[:, : rank + 1].T @ absorbed.reshape(flat)
-        sums -= design.gram[:, :, :random] @ absorbed
+        sums -= gene.gram[:, :, :random] @ absorbed
 
         root = np.linalg.inv(np.linalg.cholesky(np.eye(rank) - lost[:rank, :rank])).T
         explained = -lost[:rank, rank] @ root

@@ -105,7 +105,8 @@ class NullFitter:
         self._design, self._random, self._reml, self._tolerance = design, random, reml, tolerance
 
     def fit(self, gene: GeneSums) -> ExpansionPoint:
-        ratios = self._step(self._origin, gene.by_term.T, gene.squares)[0]
+        origin = self._origin if gene.gram is self._design.gram else self._at_zero(gene)
+        ratios = self._step(origin, gene.by_term.T, gene.squares)[0]
         secant = SecantSteps(1, self._random)
         while True:
             point = ExpansionPoint(self._design, gene, ratios, reml=self._reml)
@@ -117,9 +118,14 @@ class NullFitter:
 
     @cached_property
     def _origin(self) -> ExpansionPoint:
-        """The point r = 0, whose t and J serve every gene's first step."""
-        blank = GeneSums(np.zeros(self._design.gram.shape[:2]), 0.0)
-        return ExpansionPoint(self._design, blank, np.zeros(self._random), reml=self._reml)
+        """The point r = 0, whose t and J serve the first step of every gene without weights."""
+        design = self._design
+        return self._at_zero(
+            GeneSums(np.zeros(design.gram.shape[:2]), 0, design.gram, design.cross)
+        )
+
+    def _at_zero(self, gene: GeneSums) -> ExpansionPoint:
+        return ExpansionPoint(self._design, gene, np.zeros(self._random), reml=self._reml)
 
     def _step(self, point: ExpansionPoint, scores: np.ndarray, squares: float) -> np.ndarray:
         donor_squares = np.vecdot(scores, scores)[None, : self._random]

@@ -8,8 +8,8 @@ import numpy as np
 from surgepic.surge.data import TrainingData, row_blocks
 from surgepic.surge.gaussian.donor_systems import DonorSystems
 from surgepic.surge.gaussian.posterior import Posterior
-from surgepic.surge.gaussian.symmetric import pack, packed_outer
-from surgepic.surge.gaussian.workers import Workers
+from surgepic.surge.workers import Workers
+from surgepic.symmetric import pack, packed_outer
 
 # With fewer samples a donor, it is quicker to repeat genotypes for each sample of a block.
 SAMPLES_TO_COLLAPSE = 24

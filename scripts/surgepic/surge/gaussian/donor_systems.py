@@ -10,7 +10,7 @@ import numpy as np
 
 from surgepic.surge.data import TrainingData
 from surgepic.surge.gaussian.posterior import Posterior
-from surgepic.surge.gaussian.symmetric import diagonals, packed_outer, solve_each, unpack
+from surgepic.symmetric import diagonals, packed_outer, solve_each, unpack
 
 
 @dataclass(frozen=True)

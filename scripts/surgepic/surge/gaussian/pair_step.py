@@ -11,16 +11,17 @@ import numpy as np
 from surgepic.surge.data import TrainingData
 from surgepic.surge.gaussian.context_step import ContextMoments
 from surgepic.surge.gaussian.overlap import covariate_overlap
-from surgepic.surge.gaussian.posterior import SHARED_EFFECT_PRECISION, Posterior, normal_elbo
+from surgepic.surge.gaussian.posterior import Posterior
 from surgepic.surge.gaussian.precisions import update_precisions
-from surgepic.surge.gaussian.symmetric import (
+from surgepic.surge.priors import SHARED_EFFECT_PRECISION, normal_elbo
+from surgepic.surge.workers import Workers
+from surgepic.symmetric import (
     diagonals,
     packed_diagonal,
     packed_outer,
     solve_each,
     unpack,
 )
-from surgepic.surge.gaussian.workers import Workers
 
 CHUNK_VALUES = 2**17  # donors x pairs in a chunk, so that its many temporaries stay in cache
 LEAST_CHUNK = 64  # pairs; fewer would make the matrix products thin

@@ -8,16 +8,13 @@ with U[n, k] ~ N(0, gamma[k]^2), V[t, k] ~ N(0, 1), alpha[i, t] ~ N(0, psi[t]^2)
 prior on F, a flat one on W, and a vague gamma prior on every precision.
 """
 
-import math
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from surgepic.surge.data import TrainingData
-
-PRIOR_SHAPE = 1e-3
-PRIOR_RATE = 1e-3
-SHARED_EFFECT_PRECISION = 1e-3
+from surgepic.surge.priors import precision_mean
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,8 @@ class Posterior:
     The donor intercepts and the variances of W are not stored: they are always at their optimum,
     which has a closed form given the rest.
     """
+
+    rounding: ClassVar[float] = 1e-11  # of the ELBO, as a share of it
 
     contexts: np.ndarray  # U, N x K
     context_variances: np.ndarray  # D x K, as they are the same for all of a donor's samples
@@ -72,20 +71,3 @@ def random_start(data: TrainingData, precisions: np.ndarray, rng: np.random.Gene
         noise_precisions=noise_precisions,
         donor_precisions=10 * noise_precisions,
     )
-
-
-def precision_mean(count: int, squares: np.ndarray) -> np.ndarray:
-    """The best mean for the precision of `count` normal terms with this sum of squares."""
-    return (PRIOR_SHAPE + count / 2) / (PRIOR_RATE + squares / 2)
-
-
-def precision_elbo(count: int, means: np.ndarray) -> np.ndarray:
-    """A precision's prior and entropy, plus the log-precision of the `count` terms it governs."""
-    shape = PRIOR_SHAPE + count / 2
-    constant = PRIOR_SHAPE * math.log(PRIOR_RATE) - math.lgamma(PRIOR_SHAPE) + math.lgamma(shape)
-    return shape * (np.log(means / shape) + 1) - PRIOR_RATE * means + constant
-
-
-def normal_elbo(means: np.ndarray, variances: np.ndarray, precision: float) -> np.ndarray:
-    """Minus the divergence of normal factors from a prior with mean 0 and fixed precision."""
-    return (1 + np.log(precision * variances) - precision * (means**2 + variances)) / 2

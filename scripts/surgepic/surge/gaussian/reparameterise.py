@@ -11,14 +11,9 @@ import numpy as np
 
 from surgepic.surge.data import TrainingData
 from surgepic.surge.gaussian.context_step import ContextMoments
-from surgepic.surge.gaussian.posterior import (
-    PRIOR_RATE,
-    PRIOR_SHAPE,
-    SHARED_EFFECT_PRECISION,
-    Posterior,
-    precision_mean,
-)
-from surgepic.surge.gaussian.symmetric import packed_outer, unpack
+from surgepic.surge.gaussian.posterior import Posterior
+from surgepic.surge.priors import SHARED_EFFECT_PRECISION, best_squared_scale, precision_mean
+from surgepic.symmetric import packed_outer, unpack
 
 NEWTON_STEPS = 2
 HALVINGS = 8
@@ -47,7 +42,7 @@ def reparameterise(
     of_contexts += data.sizes[:, 0] @ posterior.context_variances
     of_loadings = (loadings**2 + posterior.loading_variances).sum(axis=0)
     held = posterior.context_precisions if hold_precisions else None
-    square = _best_squared_scale(data, of_contexts, of_loadings, held)
+    square = best_squared_scale(data, of_contexts, of_loadings, held)
     precisions = precision_mean(data.samples, square * of_contexts) if held is None else held
 
     scale = np.sqrt(square)
@@ -128,20 +123,3 @@ def _best_shift(
     system = np.diag(data.sizes[:, 0] @ penalties) + SHARED_EFFECT_PRECISION * loadings.T @ loadings
     slope = SHARED_EFFECT_PRECISION * shared @ loadings - (penalties * sums).sum(axis=0)
     return np.linalg.solve(system, slope)
-
-
-def _best_squared_scale(
-    data: TrainingData, of_contexts: np.ndarray, of_loadings: np.ndarray, held: np.ndarray | None
-) -> np.ndarray:
-    """Of each context, from its and its loadings' expected squares: a root of a z^2 - b z - c.
-
-    It is found jointly with the context's ARD precision, unless that is `held`.
-    """
-    surplus = data.samples - data.pairs
-    if held is not None:
-        a, b, c = held * of_contexts, surplus, of_loadings
-    else:
-        a = of_contexts * (PRIOR_SHAPE + data.pairs / 2)
-        b = surplus * PRIOR_RATE + of_contexts * of_loadings / 2
-        c = PRIOR_RATE * of_loadings
-    return (b + np.sqrt(b**2 + 4 * a * c)) / (2 * a)

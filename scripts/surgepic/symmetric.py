@@ -1,4 +1,4 @@
-"""Stacks of symmetric matrices kept as their upper triangles, which halves their products."""
+"""Stacks of small symmetric matrices. Packed as upper triangles, their products cost half."""
 
 from functools import cache
 
@@ -7,10 +7,10 @@ import numpy as np
 
 def packed_outer(vectors: np.ndarray) -> np.ndarray:
     """Each row's outer product with itself: n x K to n x K(K + 1)/2."""
-    first, second, _ = _triangle(vectors.shape[1])
-    by_column = np.ascontiguousarray(vectors.T)
-    products = by_column[first]
-    products *= by_column[second]
+    size, by_column = vectors.shape[1], np.ascontiguousarray(vectors.T)
+    products = np.empty((size * (size + 1) // 2, len(vectors)), vectors.dtype)
+    for k, start in enumerate(_triangle(size)[2].diagonal()):
+        np.multiply(by_column[k], by_column[k:], out=products[start : start + size - k])
     return products.T
 
 
@@ -30,6 +30,22 @@ def packed_diagonal(packed: np.ndarray, size: int) -> np.ndarray:
 def diagonals(matrices: np.ndarray) -> np.ndarray:
     """A view of each matrix's diagonal that can be written to."""
     return np.einsum("nkk->nk", matrices)
+
+
+def invert_each(matrices: np.ndarray) -> np.ndarray:
+    """The inverse of each positive definite matrix in a stack: n x q x q.
+
+    Gauss-Jordan steps on the whole stack are several times faster than a LAPACK call for each.
+    """
+    work = np.moveaxis(matrices, 0, -1).copy()
+    for k in range(len(work)):
+        column = work[:, k].copy()
+        work[:, k] = 0.0
+        work[k, k] = 1.0
+        row = work[k] / column[k]
+        work -= column[:, None] * row
+        work[k] = row
+    return np.ascontiguousarray(np.moveaxis(work, -1, 0))
 
 
 def solve_each(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:

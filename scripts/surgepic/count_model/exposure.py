@@ -1,0 +1,97 @@
+"""What a sample's counts depend on apart from biology: depth, ambient RNA and the unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surgepic.errors import InputError
+
+LARGEST_LOG_VALUE = 50
+RATIO_GENES = 2000
+LEAST_MEDIAN_COUNT = 5
+UNIT_QUANTILE = 0.1
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """Give this to a scan or a fit, and it takes expression to be counts.
+
+    Args:
+        sizes: each sample's size factor, on any scale.
+        batches: samples x batches, the share of a sample that came from each. Cells of a batch
+            have the same ambient RNA. None is one batch.
+        ambient: the share of counts that come from other cells.
+        unit: the value of one count, in tables such as TPM.
+    """
+
+    sizes: np.ndarray
+    batches: np.ndarray | None = None
+    ambient: float = 0.0
+    unit: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not (np.isfinite(self.sizes) & (self.sizes > 0)).all():
+            raise InputError("Size factors must be positive. Leave out samples with no counts.")
+
+    def pooled(self, counts: np.ndarray) -> np.ndarray:
+        """What genes x samples would hold if each gene had its batch's mean rate everywhere."""
+        batches = np.ones((len(self.sizes), 1)) if self.batches is None else self.batches
+        missing = np.isnan(counts)
+        sizes = (~missing * self.sizes if missing.any() else self.sizes) @ batches
+        rates = np.where(missing, 0, counts) @ batches / np.where(sizes > 0, sizes, 1)
+        return rates @ (batches.T * self.sizes)
+
+
+def beta_unit(counts: bool) -> str:
+    """Of effects per allele: the natural logarithm of a fold change, or SDs of expression."""
+    return "log_fold_change" if counts else "sd"
+
+
+def is_linear(values: np.ndarray) -> bool:
+    """Whether values are counts, TPM or intensities, as opposed to logarithms or residuals."""
+    if np.nanmin(values) < 0:
+        return False
+    return bool(np.nanmax(values) > LARGEST_LOG_VALUE or is_whole(values))
+
+
+def is_whole(values: np.ndarray) -> bool:
+    return not (values % 1 > 0).any()
+
+
+def size_factors(counts: np.ndarray) -> np.ndarray:
+    """For genes x samples: each sample's median ratio to the mean sample, among the top genes.
+
+    A median ignores the few genes that fill a library. It needs counts well above 0, so genes
+    that a sample would hardly show are left out, and a shallow study takes its totals.
+    """
+    means = np.nanmean(counts, axis=1, dtype=float)
+    totals = np.nansum(counts, axis=0, dtype=float) / (means @ ~np.isnan(counts))
+    least = np.sort(means)[-min(RATIO_GENES, (len(means) + 1) // 2)]
+    if is_whole(counts[means >= least]):
+        least = max(least, LEAST_MEDIAN_COUNT / np.median(totals))
+    top = means >= least
+    if top.sum() < min(50, len(means) / 2):
+        return totals
+    ratios = np.ma.median(np.ma.masked_invalid(counts[top] / means[top, None]), axis=0).filled(0)
+    return np.where(ratios > totals / 10, ratios, totals)
+
+
+def count_unit(values: np.ndarray, sizes: np.ndarray, basis: np.ndarray) -> float:
+    """The value of one count in genes x samples, or 1 for whole numbers.
+
+    With a unit k the variance is k mu + phi mu², so a gene's variance over its mean is at least k.
+    The quietest genes come nearest to that, once the covariates' `basis` is taken out.
+    """
+    values = values[~np.isnan(values).any(axis=1)]
+    samples, rank = basis.shape
+    if is_whole(values) or samples <= rank:
+        return 1.0
+    rates = values / sizes
+    squares = (((rates - rates @ basis @ basis.T) * sizes) ** 2).sum(axis=1)
+    ratios = squares / values.sum(axis=1) * samples / (samples - rank)
+    return float(np.quantile(ratios, UNIT_QUANTILE)) or 1.0
+
+
+def log_rates(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """log(1 + counts) of genes x samples, as if every sample had the mean depth."""
+    return np.log1p(counts * (sizes.mean() / sizes).astype(counts.dtype))

@@ -1,0 +1,82 @@
+"""What the count model needs to know of a whole cohort: its unit, and its ambient RNA."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from surgepic.count_model.exposure import Exposure, beta_unit, count_unit
+from surgepic.eqtl.ambient import Eqtls, estimate_ambient, most_ambient
+from surgepic.eqtl.cis import Analysis, scan_chromosome
+from surgepic.eqtl.leads import lead_of
+from surgepic.eqtl.scans import StandardScan
+from surgepic.errors import Files, Settings
+from surgepic.io.results import write_parquet, write_tsv
+from surgepic.ledger import TESTED
+from surgepic.pvalues import benjamini_hochberg
+from surgepic.stages.scans import open_chromosome
+from surgepic.work.cohort import read_donors, read_sizes, read_state_covariates
+
+CANDIDATES, MOST_EQTLS, UNIT_GENES = 500, 250, 2000
+EQTL_FDR = 0.05
+
+log = logging.getLogger(__name__)
+
+
+def describe_model(files: Files, outputs: Files, settings: Settings) -> None:
+    """Write the one row of `model.tsv`. `files` has `variants` and `dosages` by chromosome."""
+    row: dict[str, object] = {"model": "gaussian", "beta_unit": beta_unit(False)}
+    if exposure := read_sizes(files["sizes"]):
+        donors, counts = read_donors(files["samples"]), np.load(files["counts"], mmap_mode="r")
+        covariates = read_state_covariates(files, len(donors))
+        scan = StandardScan(donors, covariates, donor_effects=True, donor_df=True)
+        if not settings["from_counts"]:
+            some = counts[np.argsort(np.nanmean(counts, axis=1))[:: 1 + len(counts) // UNIT_GENES]]
+            exposure = replace(exposure, unit=count_unit(some, exposure.sizes, scan.design.basis))
+        row = {"model": "counts", "beta_unit": beta_unit(True), "count_unit": exposure.unit}
+        if settings["ambient"] != "auto":
+            row |= {"ambient": settings["ambient"]}
+        elif scan.design.within_donor_df() > 0:
+            row |= _ambient(files, settings, exposure, donors, covariates)
+        else:
+            row |= {"ambient": 0.0}
+    columns = ["model", "beta_unit", "count_unit", "ambient", "ambient_z", "ambient_genes"]
+    table = pd.DataFrame([row], columns=columns).astype({"ambient_genes": "Int64"})
+    write_parquet(table, outputs["model"])
+    write_tsv(table, outputs["table"])
+
+
+def _ambient(
+    files: Files, settings: Settings, exposure: Exposure, donors: np.ndarray, covariates: np.ndarray
+) -> dict[str, object]:
+    """From the eQTLs of the genes whose level differs most within donors."""
+    scan = StandardScan(donors, covariates, donor_effects=True, donor_df=True, exposure=exposure)
+    basis, counts = scan.design.basis, np.load(files["counts"], mmap_mode="r")
+    expression = np.load(files["expression"], mmap_mode="r")
+    within = basis - pd.DataFrame(basis).groupby(donors).transform("mean").to_numpy()
+    differences = np.linalg.norm(expression @ within.astype(expression.dtype), axis=1)
+    placed = pd.read_parquet(files["genes"]).query("status == ''")["row"].to_numpy()
+    rows = np.sort(placed[np.argsort(-differences[placed], kind="stable")[:CANDIDATES]])
+
+    leads = []
+    for place, chrom in enumerate(settings["chromosomes"]):
+        own = {key: files[key][place] for key in ("variants", "dosages")}
+        chromosome = open_chromosome({**files, **own}, chrom, counts=True)
+        row_of = chromosome.genes.set_index("gene_id")["row"]
+        analyses = [Analysis(scan, genes=rows)]
+        for tests in scan_chromosome(chromosome, analyses, cis_window=settings["cis_window"]):
+            if tests.status == TESTED:
+                lead = lead_of(tests, chromosome.positions)
+                dosages = chromosome.dosages(slice(lead["variant_row"], lead["variant_row"] + 1))
+                p = min(lead["p"] * lead["n_variants"], 1)
+                leads.append((p, row_of[tests.gene_id], lead["beta"], dosages[0]))
+    table = pd.DataFrame(leads, columns=["p", "row", "beta", "dosages"]).astype({"p": float})
+    table = table[benjamini_hochberg(table["p"]) <= EQTL_FDR].nsmallest(MOST_EQTLS, "p")
+    if table.empty:
+        return {"ambient": 0.0, "ambient_genes": 0}
+    eqtls = Eqtls(counts[table["row"]], np.stack(table["dosages"]), table["beta"].to_numpy())
+    most = most_ambient(counts[rows], expression[rows] @ basis @ basis.T, exposure)
+    share, z = estimate_ambient(eqtls, exposure, donors, basis, most=most)
+    log.info("Ambient RNA: %.3f (z = %.1f), where the quietest samples allow %.3f", share, z, most)
+    return {"ambient": share, "ambient_z": z, "ambient_genes": len(table)}

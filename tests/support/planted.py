@@ -1,0 +1,178 @@
+"""eQTLs of known size planted in real counts, and taken through the workflow's stages.
+
+Counts are thinned binomially, which keeps the real cell types, depth, sparsity and co-expression.
+Genotypes are simulated. Every gene has one causal variant, whose ID is the gene's.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import anndata
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from surgepic.eqtl.leads import gene_table
+from surgepic.io.results import read_tsv, write_tsv
+from surgepic.plan.settings import resolve
+from surgepic.stages import cells as cell_stages
+from surgepic.stages.cohort import gather_covariates, table_cohort
+from surgepic.stages.contexts import choose_contexts, fit_start, gather_training
+from surgepic.stages.count_model import describe_model
+from surgepic.stages.demo import write_plink
+from surgepic.stages.genotypes import store_chromosome
+from surgepic.stages.scans import calibrate_interactions, scan_eqtls, scan_interactions
+from tests.support.needs import shared
+from tests.support.stages import PERMUTED, named
+
+# Each file, and the number of made-up donors to deal its cells to. OneK1K keeps its own 40.
+SOURCES = {
+    "Kang": ("data/cells/kang2018_8donors.h5ad", 60),
+    "OneK1K": ("data/onek1k/cells_40donors.h5ad", None),
+}
+COHORT = "expression counts sizes samples genes expression_pcs"
+
+
+@dataclass(frozen=True)
+class Planting:
+    interacting: float = 0.0  # the share of genes that differ in each of the two commonest types
+    ambient: float = 0.0  # the share of every cell's counts that is drawn from all cells
+    empty: float = 0.0  # the share of barcodes that hold ambient RNA alone
+    table: bool = False  # give sums by donor and type, in place of cells
+
+
+@cache
+def real_cells(source):
+    data = anndata.read_h5ad(shared(SOURCES[source][0]))
+    return sparse.coo_array(data.X), data.obs[["donor", "cell_type"]].astype(str), data.var_names
+
+
+def plant(folder, source, planting, rng):
+    """Write a study. Returns its cohort's config, and the truth by gene."""
+    real, cells, genes = real_cells(source)
+    dealt = SOURCES[source][1]
+    donors = rng.integers(dealt, size=len(cells)) if dealt else pd.factorize(cells["donor"])[0]
+    people = np.array([f"D{number}" for number in range(donors.max() + 1)])
+    dosages = rng.binomial(2, rng.uniform(0.15, 0.5, len(genes)), (len(people), len(genes)))
+    types, labels = pd.factorize(cells["cell_type"])
+
+    def fold_changes(share):
+        signs = rng.choice([-1, 0, 1], len(genes), p=[share / 2, 1 - share, share / 2])
+        return signs * rng.uniform(0.15, 0.5, len(genes))
+
+    main = fold_changes(1)
+    by_type = np.tile(main, (len(labels), 1))
+    for common in np.argsort(-np.bincount(types))[:2]:
+        by_type[common] += fold_changes(planting.interacting)
+    highest = np.maximum(by_type.max(axis=0), 0) * 2
+    logs = dosages[donors[real.row], real.col] * by_type[types[real.row], real.col]
+    kept = rng.binomial(real.data.astype(int), np.exp(logs - highest[real.col]))
+    counts = sparse.coo_array((kept, real.coords), real.shape).toarray()
+
+    rates = pd.DataFrame(counts).groupby(types).sum()
+    rates = rates.div(rates.sum(axis=1), axis=0)
+    truth = pd.DataFrame({"effect": main, "interacts": np.ptp(by_type, axis=0) > 0}, genes)
+    truth["marker"] = (rates.max() > 4 * rates.min()).to_numpy()
+
+    cells = cells.assign(donor=people[donors])
+    counts, cells = _add_ambient(counts, cells, planting, rng)
+    starts = (1 + np.arange(len(genes))) * 1_000_000
+    places = pd.DataFrame({"gene_id": genes, "chrom": "1", "start": starts, "end": starts + 999})
+    write_tsv(places.assign(strand="+"), folder / "genes.tsv")
+    variants = pd.DataFrame({"variant_id": genes, "chrom": "1", "pos": starts})
+    variants = variants.assign(effect_allele="A", other_allele="C")
+    write_plink(variants, dosages.T, list(people), folder / "donors.bed")
+    config = {"genotypes": folder / "donors.bed", "genes": folder / "genes.tsv", "donor": "donor"}
+    config |= {"chromosomes": ["1"], "genotype_pcs": 0, "seeds": 1, "cell_type": "cell_type"}
+    return config | _write_counts(folder, counts, cells, genes, planting.table), truth
+
+
+def _add_ambient(counts, cells, planting, rng):
+    totals, profile = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
+    if planting.ambient:
+        counts = rng.binomial(counts, 1 - planting.ambient)
+        counts += rng.multinomial(totals - counts.sum(axis=1), profile)
+    empty = rng.random(len(counts)) < planting.empty
+    depths = rng.poisson(np.median(totals) * rng.lognormal(np.log(0.07), 0.4, empty.sum()))
+    counts[empty] = rng.multinomial(depths, profile)
+    return counts, cells
+
+
+def _write_counts(folder, counts, cells, genes, as_table):
+    if not as_table:
+        data = anndata.AnnData(sparse.csr_matrix(counts), cells, pd.DataFrame(index=genes))
+        data.write_h5ad(folder / "cells.h5ad")
+        settings = {"resolution": 2, "donor_blocks": 1, "min_cells_per_donor": 50}
+        return settings | {"expression": folder / "cells.h5ad"}
+    names = (cells["donor"] + " " + cells["cell_type"]).rename("sample_id")
+    sums = pd.DataFrame(counts, cells.index, genes).groupby(names).sum()
+    write_tsv(sums.T.reset_index(names="gene_id"), folder / "sums.tsv")
+    write_tsv(cells.groupby(names).first().reset_index(), folder / "samples.tsv")
+    return {"expression": folder / "sums.tsv", "samples": folder / "samples.tsv"}
+
+
+class Staged:
+    """A cohort of one chromosome, from the user's files to its standard eQTLs and beyond."""
+
+    def __init__(self, folder, config, *, seed=1):
+        given = {key: str(v) if hasattr(v, "parent") else v for key, v in config.items()}
+        self.settings = settings = resolve({"cohorts": {"c": given}})["cohorts"]["c"]
+        self.folder, self.seed, (self.chrom,) = folder, seed, settings["chromosomes"]
+        self.files = files = named(folder, f"{COHORT} covariates model variants dosages")
+        side = named(folder, "samples_tsv left_out ledger cells genotype_pcs table")
+        if settings["from_counts"]:
+            self._pseudocells(files | side)
+        else:
+            table_cohort(settings | {"genotypes": [given["genotypes"]]}, files | side, settings)
+        people = list(pd.read_parquet(files["samples"])["donor_id"].unique())
+        store_chromosome([given["genotypes"]], people, files | side, settings, self.chrom)
+        self._listed = listed = files | {key: [files[key]] for key in ("variants", "dosages")}
+        own = {"covariates": settings["covariates"], "annotation": settings["genes"]}
+        own["table"] = [] if settings["from_counts"] else settings["expression"]
+        gather_covariates(listed | own, files | side, settings)
+        describe_model(listed, files | side, settings)
+        self.model = pd.read_parquet(files["model"]).iloc[0]
+        scan = named(folder / "eqtl", "leads pairs genes")
+        scan_eqtls(files, scan, settings, chrom=self.chrom)
+        self.eqtls = gene_table(pd.read_parquet(scan["leads"]), pd.read_parquet(files["genes"]))
+        self.eqtls.to_parquet(scan["genes"])
+
+    def _pseudocells(self, outputs):
+        files = named(self.folder / "of_cells", "store cells annotations genes normalisation")
+        files |= named(self.folder / "of_cells", "left_out ledger block")
+        people = pd.read_csv(self.settings["genotypes"][:-3] + "fam", sep=r"\s+", header=None)[1]
+        cell_stages.normalise_cells(files, self.settings, set(people))
+        cell_stages.cluster_block(files, files["block"], self.settings, block=1, seed=self.seed)
+        cell_stages.gather_pseudocells(files | {"blocks": [files["block"]]}, outputs, self.settings)
+
+    def learn(self, run="real"):
+        """The table of reported contexts. A permuted run follows the real one."""
+        training = named(self.folder / "surge", "pairs expression weights dosages donors ledger")
+        if run == "real":
+            eqtls = {"eqtls": self.folder / "eqtl/genes"}
+            gather_training(self._listed | eqtls, training, self.settings)
+        training.pop("ledger")
+        files = training | {key: self.files[key] for key in ("samples", "genes", "covariates")}
+        real = {} if run == "real" else {"real": self.folder / "real/fit"}
+        start = self.folder / run / "start"
+        fit_start(files | real, start, self.settings, seed=self.seed, run=run, start=1)
+        outputs = named(self.folder / run, "contexts fit contexts_tsv variance pairs elbo ledger")
+        choose_contexts(files | {"fits": [start]}, outputs, self.settings, seed=self.seed, run=run)
+        return read_tsv(self.folder / "real/variance")
+
+    def scan(self, kind, run="real"):
+        files = self.files | {"contexts": self.folder / "real/contexts"}
+        if run != "real":
+            files["permuted"] = self.folder / run / "contexts"
+        outputs = named(self.folder / kind / run, "leads p_counts pairs")
+        settings = self.settings | {"columns": ["cell_type"], "file": ""}
+        options = {"chrom": self.chrom, "kind": kind, "run": run, "seed": self.seed}
+        scan_interactions(files, outputs, settings, **options)
+        return outputs
+
+    def interaction_genes(self, kind):
+        scans = [self.scan(kind, run) for run in ("real", PERMUTED)]
+        files = self.files | {key: [scan[key] for scan in scans] for key in ("leads", "p_counts")}
+        outputs = named(self.folder / "efdr", "genes tsv permuted quantiles")
+        calibrate_interactions(files, outputs, self.settings)
+        return pd.read_parquet(outputs["genes"])
