@@ -12,6 +12,7 @@ from surgepic.seeds import generator
 from tests.support.interaction_studies import (
     CONTEXTS,
     Scenario,
+    as_counts,
     ratio_over_studies,
     simulate_study,
     stage_study,
@@ -51,14 +52,14 @@ SCENARIOS = [
 QUIET = Scenario("A quieter cell type of 5%", rare_share=0.05, noise_slope=-0.1)
 
 
-def null_pairs(scenario, number, *, genes=GENES, variants=VARIANTS):
+def null_pairs(scenario, number, *, genes=GENES, variants=VARIANTS, counts=False):
     """One study's null tests by each method, as the scan writes them."""
     rng = generator(1, "interaction nulls", scenario.name, number)
     interactions = rng.normal(0, PLANTED_SD, (genes, CONTEXTS))
     interactions[genes // 2 :] = 0
     study = simulate_study(rng, scenario, interactions, variants)
-    found = {}
-    for method in METHODS:
+    study, found = as_counts(rng, study) if counts else study, {}
+    for method in METHODS[:1] if counts else METHODS:
         with stage_study(rng, study, method) as cohort:
             cohort.learn()
             found[method] = pd.read_parquet(cohort.scan(genes=slice(genes // 2, None))["pairs"])
@@ -74,19 +75,20 @@ def rate(studies, level):
 
 def rows(name, studies, tail_bound):
     for level, low, high in ((0.05, 0.04, 0.06), (0.001, 0, tail_bound)):
-        calibrated, published = (rate([one[m] for one in studies], level) for m in METHODS)
+        rates = {method: rate([one[method] for one in studies], level) for method in studies[0]}
+        calibrated, published = map(rates.get, METHODS)
         row = Rate(name, f"p < {level}", calibrated, published)
         goal = f"{low}-{high}" if low else f"at most {high}"
         yield replace(row, goal=goal, met=low <= calibrated.value <= high) if tail_bound else row
 
 
-def run(quick=False):
+def run(quick=False, counts=False):
     table, at_eqtl = [], []
     for scenario in SCENARIOS[3:5] if quick else [*SCENARIOS, QUIET]:
-        studies = [null_pairs(scenario, number) for number in range(2 if quick else STUDIES)]
+        studies = [null_pairs(scenario, n, counts=counts) for n in range(2 if quick else STUDIES)]
         if scenario is QUIET:
             table += rows(scenario.name, studies, None)
         else:
             table += rows(scenario.name, studies, 0.003 if scenario.per_donor <= 2 else 0.002)
-            at_eqtl += [{m: one[m].query("variant_id == '0'") for m in METHODS} for one in studies]
+            at_eqtl += [{m: one[m].query("variant_id == '0'") for m in one} for one in studies]
     return [*table, *rows("Only the variants that trained SURGE, in all scenarios", at_eqtl, 0.002)]

@@ -1,6 +1,6 @@
 """Whole simulated studies for the calibration of the interaction test, contexts included."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -38,6 +38,7 @@ class Study:
     expression: np.ndarray  # genes x samples
     dosages: np.ndarray  # genes x variants x donors; variant 0 is the eQTL that trains SURGE
     interactions: np.ndarray  # genes x contexts
+    sizes: np.ndarray | None = None  # by sample, if the expression is counts
 
 
 def simulate_study(rng, scenario, interactions, n_variants):
@@ -73,6 +74,22 @@ def simulate_study(rng, scenario, interactions, n_variants):
     return Study(donors, covariates, contexts, standardise(expression.T).T, dosages, interactions)
 
 
+def as_counts(rng, study):
+    """Poisson counts whose log mean has the study's expression, so their noise is not the model's.
+
+    Genes average 2 to 50 counts, and change by a log fold of SD 0.5 with each SD of a context, up
+    to 20-fold. Noisy copies of the contexts join the covariates, as expression PCs would.
+    """
+    genes, samples = study.expression.shape
+    sizes = rng.lognormal(0, 0.5, samples)
+    levels = (rng.normal(0, 0.5, (genes, CONTEXTS)) @ study.contexts.T).clip(-3, 3)
+    rates = np.exp(levels + 0.5 * study.expression)
+    rates *= np.exp(rng.uniform(np.log(2), np.log(50), (genes, 1))) / rates.mean(1, keepdims=True)
+    pcs = study.contexts + rng.normal(0, 0.3, study.contexts.shape)
+    counts = rng.poisson(rates * sizes).astype(np.float32)
+    return replace(study, expression=counts, sizes=sizes, covariates=np.c_[study.covariates, pcs])
+
+
 def _simulate_dosages(rng, scenario, genes, n_variants):
     shape = (genes, n_variants, scenario.donors)
     frequencies = rng.uniform(*scenario.frequencies, (genes, n_variants, 1))
@@ -88,7 +105,8 @@ def _simulate_dosages(rng, scenario, genes, n_variants):
 def stage_study(rng, study, method):
     """A context manager of the study's work files, which the workflow's stages run on."""
     arrays = study.expression, study.dosages, study.donors, study.covariates
-    return staged(*arrays, seed=int(rng.integers(2**31)), method=method, max_contexts=CONTEXTS + 1)
+    settings = {"method": method, "max_contexts": CONTEXTS + 1, "sizes": study.sizes}
+    return staged(*arrays, seed=int(rng.integers(2**31)), **settings)
 
 
 def ratio_over_studies(numerators, denominators):

@@ -56,7 +56,7 @@ class Working:
 
 
 class _Variance:
-    """phi or psi of each gene. Steps shorten while they turn back, and lengthen while they do not."""
+    """phi or psi of each gene. Steps shorten if they turn back, and lengthen if they do not."""
 
     def __init__(self, genes: int, start: float, largest: float) -> None:
         self.value, self._largest = np.full((genes, 1), start), largest
