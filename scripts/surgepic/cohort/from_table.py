@@ -11,6 +11,8 @@ from surgepic.cohort.gene_status import set_status
 from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, MOSTLY_ZERO, normalise_table
 from surgepic.cohort.selection import drop_rows
 from surgepic.count_model.exposure import LARGEST_LOG_VALUE, is_linear, log_rates, size_factors
+from surgepic.count_model.exposure import Exposure
+from surgepic.count_model.fit import standard_residuals
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from surgepic.matrices import varies
@@ -72,6 +74,7 @@ def cohort_from_table(
         of_samples = pd.DataFrame({"size_factor": sizes}, samples.index)
         of_samples = pd.concat([of_samples, shares], axis=1).astype(float)
         counted = Counted(counts[tested].astype(np.float32), genes["gene_id"][tested], of_samples)
+        table = replace(table, expression=standard_residuals(counts[table.usable], Exposure(sizes)))
     del counts
 
     cohort = finish_cohort(

@@ -227,6 +227,21 @@ class CountFitter:
         return values.repeat(self._counts, axis=1) if self._intercepts == "donor" else values
 
 
+def standard_residuals(counts: np.ndarray, exposure: Exposure) -> np.ndarray:
+    """Log rates of genes x samples, less their mean and over their noise, from which to take PCs.
+
+    Those of plain logarithms would follow the noise of the shallowest samples.
+    """
+    samples = counts.shape[1]
+    intercept = np.full((samples, 1), samples**-0.5)
+    fitter = CountFitter(exposure, np.arange(samples), intercept, "sample")
+    residuals = np.empty(counts.shape, np.float32)
+    for start in range(0, len(counts), fitter.block):
+        working = fitter.fit(counts[start : start + fitter.block])
+        residuals[start : start + fitter.block] = working.response * np.sqrt(working.weights)
+    return residuals
+
+
 def weighted_products(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """X' diag(w) X for each row w of `weights`, from products with X's pairs of columns."""
     size = columns.shape[1]
