@@ -1,7 +1,9 @@
-"""One study of the PBMC paper's shape through the workflow, against lme4's fits alone."""
+"""One study of the PBMC paper's shape through the workflow: against lme4's fits, and as counts."""
 
 import tempfile
 import time
+from collections import namedtuple
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,21 +27,8 @@ VARIANTS_PER_GENE_SLOT = 170  # about 1,000 common ones within 200 kb
 def run(quick=False):
     samples, chromosomes, genes = (2300, 2, 60) if quick else (23_000, 22, 273)
     per_pair = lme4_seconds_per_pair(samples)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        config, planted, possible = write_study(folder, samples, chromosomes, genes)
-        started = time.perf_counter()
-        printed = run_workflow(folder, config, cores=CORES)
-        seconds = time.perf_counter() - started
-
-        results = folder / "results/cohorts/pbmc"
-        tested = read_tsv(results / "eqtl/genes.tsv")
-        found = (
-            read_tsv(results / "surge/contexts.tsv").set_index("sample_id").drop(columns="donor_id")
-        )
-        recovered = explained(planted.loc[found.index].to_numpy(), found.to_numpy())
-        jobs = rule_figures(job_table(folder, printed))
-
+    seconds, tested, found, recovered, possible, jobs = timed(samples, chromosomes, genes)
+    as_counts = timed(samples, chromosomes, genes, counts=True)
     pairs = int(tested["n_variants"].sum())
     # A real and a permuted fit of every pair, shared perfectly between the cores.
     lme4 = 2 * pairs * per_pair / CORES
@@ -59,14 +48,44 @@ def run(quick=False):
             bool((recovered >= 0.8 * possible).all()),
         ),
         *jobs,
+        Figure(
+            f"The same study as counts; {as_counts.found.shape[1]} contexts found, which explain "
+            f"{percentages(as_counts.recovered)} of the planted ones",
+            f"{as_counts.seconds / 60:.1f} min: {as_counts.seconds / seconds:.2f}x",
+            "at most 2x",
+            as_counts.seconds <= 2 * seconds,
+        ),
+        *(replace(job, what=f"As counts: {job.what}") for job in as_counts.jobs),
     ]
+
+
+Timed = namedtuple("Timed", "seconds tested found recovered possible jobs")
+
+
+def timed(*shape, counts=False):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        config, planted, possible = write_study(folder, *shape, counts=counts)
+        started = time.perf_counter()
+        printed = run_workflow(folder, config, cores=CORES)
+        seconds = time.perf_counter() - started
+
+        results = folder / "results/cohorts/pbmc"
+        found = (
+            read_tsv(results / "surge/contexts.tsv").set_index("sample_id").filter(like="context")
+        )
+        recovered = explained(planted.loc[found.index].to_numpy(), found.to_numpy())
+        jobs = rule_figures(job_table(folder, printed))
+        return Timed(
+            seconds, read_tsv(results / "eqtl/genes.tsv"), found, recovered, possible, jobs
+        )
 
 
 def percentages(shares):
     return ", ".join(f"{share:.0%}" for share in shares)
 
 
-def write_study(folder, samples, chromosomes, genes_per_chromosome):
+def write_study(folder, samples, chromosomes, genes_per_chromosome, *, counts=False):
     """Write the inputs. Returns the config, the planted contexts and their best R^2."""
     rng = np.random.default_rng(1)
     names = tuple(str(number) for number in range(1, chromosomes + 1))
@@ -88,6 +107,14 @@ def write_study(folder, samples, chromosomes, genes_per_chromosome):
         *(simulate_gene(rng, row, donors, contexts) for row in causal), strict=True
     )
     expression = np.stack(values, axis=1)
+    if counts:
+        # Genes average 2 to 50 counts a sample, and the latent values are half a log fold each.
+        means = np.exp(rng.uniform(np.log(2), np.log(50), len(genes))) / np.exp(
+            expression / 2
+        ).mean(0)
+        expression = rng.poisson(
+            np.exp(expression / 2) * means * rng.lognormal(0, 0.4, (samples, 1))
+        )
     # The R^2 of a sample's posterior mean, were every genetic slope known and the noise all else.
     information = np.square(genetic).sum(axis=0)[:, donors]
     possible = (information / (1 + information)).mean(axis=1)
@@ -98,6 +125,8 @@ def write_study(folder, samples, chromosomes, genes_per_chromosome):
 
     cohort = {"expression": "expression.csv", "genotypes": "donors.bed", "chromosomes": names}
     cohort |= {"genes": "genes.tsv", "samples": "samples.tsv", "donor": "donor", "normalise": False}
+    # As many PCs as the Gaussian study has, although most are noise.
+    cohort |= {"model": "counts", "expression_pcs": 30} if counts else {}
     return {"cohorts": {"pbmc": cohort}}, pd.DataFrame(contexts.T, sample_ids), possible
 
 

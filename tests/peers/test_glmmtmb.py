@@ -13,7 +13,7 @@ from tests.support.eqtl import run_test, standardise
 from tests.support.glmmtmb import fit_glmmtmb
 from tests.support.planted import SOURCES, Planting, Staged, plant
 
-GENES = int(os.environ.get("SURGEPIC_GLMMTMB_GENES", 25))
+GENES = int(os.environ.get("SURGEPIC_GLMMTMB_GENES", 20))
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -27,15 +27,18 @@ import numpy as np
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import InputError
-from surgepic.symmetric import packed_outer, unpack
+from surgepic.symmetric import packed_outer, solve_each, unpack
 
-STEPS = 8
+MOST_STEPS = 12
+# A fit ends when a step moves its weights by less than this share. The scans take the next step.
+SETTLED = 0.03
 MOST_AMBIENT = 0.95
 RIDGE = 1.0  # a gene can be silent in a whole cell type, which would send W to infinity
 LONGEST_RISE = 2.0  # of a log mean, in one step
 # One stray count where none is expected must not outweigh the rest of the study.
 LEAST_VARIANCE = 0.005
-LARGEST_PHI, LARGEST_PSI = 50.0, 10.0
+PHI, PSI = range(2)
+LARGEST_VARIANCES = 50.0, 10.0
 BLOCK_VALUES = 2**21
 PAIR_VALUES = 2**20
 
@@ -55,18 +58,35 @@ class Working:
     df: np.ndarray
 
 
-class _Variance:
-    """phi or psi of each gene. Steps shorten if they turn back, and lengthen if they do not."""
+@dataclass
+class _State:
+    """The fits of some genes, a row each. The last three have a column for phi, and one for psi."""
 
-    def __init__(self, genes: int, start: float, largest: float) -> None:
-        self.value, self._largest = np.full((genes, 1), start), largest
-        self._last, self._length = np.zeros(genes), np.ones(genes)
+    effects: np.ndarray  # W
+    alpha: np.ndarray
+    variances: np.ndarray
+    last_steps: np.ndarray
+    lengths: np.ndarray
 
-    def move(self, step: np.ndarray) -> None:
-        repeated = step * self._last / (self._last**2 + 1e-12)
-        self._length = np.clip(self._length / np.maximum(1 - repeated, 0.5), 0.2, 2)
-        self._last = step
-        self.value = np.clip(self.value + (self._length * step)[:, None], 0, self._largest)
+    def move(self, which: int, step: np.ndarray) -> np.ndarray:
+        """Steps shorten if they turn back, and lengthen if they do not. Returns the change."""
+        before, last = self.variances[:, which].copy(), self.last_steps[:, which]
+        repeated = step * last / (last**2 + 1e-12)
+        length = np.clip(self.lengths[:, which] / np.maximum(1 - repeated, 0.5), 0.2, 2)
+        self.lengths[:, which], self.last_steps[:, which] = length, step
+        self.variances[:, which] = np.clip(before + length * step, 0, LARGEST_VARIANCES[which])
+        return np.abs(self.variances[:, which] - before)
+
+
+@dataclass(frozen=True)
+class _Point:
+    """Genes x samples, at a state."""
+
+    level: np.ndarray
+    own: np.ndarray
+    mu: np.ndarray
+    residuals: np.ndarray
+    precision: np.ndarray  # 1 / V
 
 
 class CountFitter:
@@ -91,7 +111,7 @@ class CountFitter:
         order = np.argsort(donors, kind="stable")
         self._columns = order if samples is None else samples[order]
         self._back = None if (np.diff(order) == 1).all() else order.argsort()
-        self._sizes = exposure.sizes[self._columns]
+        self._sizes, self._donors = exposure.sizes[self._columns], donors[order]
         self._x = basis[order] * np.sqrt(len(donors))
         self._counts = np.bincount(donors)
         self._starts = np.append(0, self._counts.cumsum())
@@ -116,107 +136,122 @@ class CountFitter:
             raise InputError("Give the counts as genes x samples, with a size factor per sample.")
         if (counts < 0).any() or np.isinf(counts).any():
             raise InputError("Counts cannot be negative or infinite. Give raw counts.")
-        pooled = np.maximum(self.exposure.pooled(counts)[:, self._columns], 1e-9)
-        y, x = counts[:, self._columns], self._x
-        missing = np.isnan(y) if np.isnan(y).any() else None
-        soup = self.exposure.ambient * pooled
-
-        effects = self._start(y if missing is None else np.where(missing, pooled, y))
-        alpha = np.zeros_like(self._by_donor(y))
-        phi = _Variance(len(y), 0.0 if self._intercepts == "sample" else 0.1, LARGEST_PHI)
-        psi = _Variance(len(y), 0.0 if self._intercepts == "none" else 0.1, LARGEST_PSI)
-        for step in range(STEPS + 1):
-            own = level = np.exp(effects @ x.T) * self._sizes
-            ambient = np.minimum(soup, MOST_AMBIENT * level) if self.exposure.ambient else 0
-            mu = own = (level - ambient) * self._by_sample(np.exp(alpha))
-            if self.exposure.ambient:
-                mu = own + ambient
-            residuals = y - mu if missing is None else np.where(missing, 0, y - mu)
-            precision = 1 / (mu * (1 + phi.value * mu) + LEAST_VARIANCE)
-            of_own = own * precision
-            weights = own * of_own
-            information = self._by_donor(weights)
-            scores = self._by_donor(of_own * residuals)
-            if 0 < step < STEPS and self._intercepts != "none":
-                psi.move(self._psi_step(psi.value, scores + information * alpha, information))
-            kept = 1 / (1 + psi.value * information)
-            shrinkage = psi.value * kept
-            if step == STEPS:
+        pooled = np.maximum(self.exposure.pooled(counts).take(self._columns, axis=1), 1e-9)
+        y = counts.take(self._columns, axis=1)
+        state = self._start(np.where(np.isnan(y), pooled, y))
+        live = np.arange(len(y))
+        for step in range(MOST_STEPS):
+            rows = live if len(live) < len(y) else slice(None)
+            part = _State(*(values[rows] for values in vars(state).values()))
+            moved = self._step(part, self._at(part, y[rows], pooled[rows]), variances=step > 0)
+            for name, values in vars(part).items():
+                getattr(state, name)[rows] = values
+            if not len(live := live[moved > SETTLED]):
                 break
-            of_mean = mu * precision if self.exposure.ambient else of_own
-            alone = shrinkage * scores - alpha * kept
-            change, rise, moved = self._step(effects, mu, own, of_mean, residuals, alone, shrinkage)
-            if step and self._intercepts != "sample":
-                # The residuals that the step leaves, or phi would swing against psi.
-                residuals -= mu * rise + own * self._by_sample(moved)
-                used = weights * self._by_sample(shrinkage)
-                phi.move(self._phi_step(mu * of_mean, residuals**2 * precision, precision, used))
-            # A mean that must grow by the share d needs log(1 + d).
-            alpha = alpha + np.where(moved > 0, np.log1p(np.abs(moved)), moved.clip(-2))
-            effects = effects + change
+        return self._working(state, self._at(state, y, pooled), pooled)
 
-        response = self._by_sample(alpha) + residuals / own
-        df = np.full(len(y), len(x) - x.shape[1], float)
-        if self._intercepts == "sample":
-            weights = weights * kept
-            squares = np.vecdot(weights, response**2)
-        else:
-            squares = np.vecdot(precision, residuals**2)
-            df -= self._free * np.vecdot(shrinkage, information)
-        arrays = [response, weights, level / pooled]
-        if self._back is not None:
-            arrays = [values[:, self._back] for values in arrays]
-        return Working(*arrays, squares=squares, df=df)  # type: ignore[misc]
-
-    def _start(self, y: np.ndarray) -> np.ndarray:
+    def _start(self, y: np.ndarray) -> _State:
         """W from a regression of log rates, with the intercept that gives the observed total."""
         totals = y.sum(axis=1, keepdims=True) + 1e-3
         rates = y / self._sizes + 0.2 * totals / self._sizes.sum()
         effects = np.log(rates) @ self._x / len(self._x)
         effects[:, 0] += np.log(totals[:, 0] / (np.exp(effects @ self._x.T) @ self._sizes))
-        return effects
+        alpha, ones = np.zeros_like(self._by_donor(y)), np.ones((len(y), 2))
+        variances = ones * 0.1 * [self._intercepts != "sample", self._intercepts != "none"]
+        return _State(effects, alpha, variances, 0 * ones, ones)
 
-    def _step(
+    def _at(self, state: _State, y: np.ndarray, pooled: np.ndarray) -> _Point:
+        level = np.exp(state.effects @ self._x.T) * self._sizes
+        of_donors = self._by_sample(np.exp(state.alpha))
+        if self.exposure.ambient:
+            ambient = np.minimum(self.exposure.ambient * pooled, MOST_AMBIENT * level)
+            own = (level - ambient) * of_donors
+            mu = own + ambient
+        else:
+            mu = own = level * of_donors
+        residuals = y - mu
+        residuals[np.isnan(residuals)] = 0
+        precision = 1 / (mu * (1 + state.variances[:, [PHI]] * mu) + LEAST_VARIANCE)
+        return _Point(level, own, mu, residuals, precision)
+
+    def _step(self, state: _State, at: _Point, *, variances: bool) -> np.ndarray:
+        """Update psi, then W and a, then phi. Returns about how far each gene's weights move."""
+        of_own = at.own * at.precision
+        of_mean = at.mu * at.precision if self.exposure.ambient else of_own
+        weights = at.own * of_own
+        slope = at.mu * of_mean if self.exposure.ambient else weights  # d log V / d phi
+        information, scores = self._by_donor(weights), self._by_donor(of_own * at.residuals)
+        moved = np.full(len(weights), 0.0 if variances else np.inf)
+        if variances and self._intercepts != "none":
+            # A donor's weighted sum of the response has the variance G (1 + psi G).
+            kept = 1 / (1 + state.variances[:, [PSI]] * information)
+            sums, precision = (scores + information * state.alpha) * kept, information * kept
+            excess = np.vecdot(sums, sums) / self._free - precision.sum(axis=1)
+            change = state.move(PSI, excess / (np.vecdot(precision, precision) + 1e-9))
+            moved += change * precision.mean(axis=1) / 4
+        kept = 1 / (1 + state.variances[:, [PSI]] * information)
+        shrinkage = state.variances[:, [PSI]] * kept  # h
+        alone = shrinkage * scores - state.alpha * kept  # h g_a, the da with W held
+
+        shared = at.own * of_mean if self.exposure.ambient else weights
+        of_samples = of_mean * at.residuals - shared * self._by_sample(alone)
+        change = self._solve(state.effects, of_samples, slope, shared, shrinkage)
+        rise = change @ self._x.T
+        length = LONGEST_RISE / np.maximum(rise.max(axis=1, keepdims=True), LONGEST_RISE)
+        rise *= length
+        shift = alone - shrinkage * self._by_donor(shared * rise)
+        state.effects += change * length
+        # A mean that must grow by the share d needs log(1 + d).
+        state.alpha += np.where(shift > 0, np.log1p(np.abs(shift)), shift.clip(-2))
+
+        growth, total = at.mu * rise + at.own * self._by_sample(shift), slope.sum(axis=1) + 1e-9
+        moved += np.sqrt(np.vecdot(growth * at.precision, growth) / total)
+        if variances and self._intercepts != "sample":
+            # From the residuals that the step leaves, or phi would swing against psi. The
+            # covariates' leverage is taken to follow the weights.
+            squares = (at.residuals - growth) ** 2 * at.precision
+            used = weights * self._by_sample(shrinkage) + slope * (len(change.T) / total[:, None])
+            left = slope * np.maximum(1 - used, 0.1)
+            excess = np.vecdot(slope, squares) - left.sum(axis=1)
+            excess += LEAST_VARIANCE * np.vecdot(left, at.precision)
+            curvature = np.vecdot(slope, left) + 1e-9
+            moved += state.move(PHI, excess / curvature) * curvature / total
+        return moved
+
+    def _solve(
         self,
         effects: np.ndarray,
-        mu: np.ndarray,
-        own: np.ndarray,
-        of_mean: np.ndarray,
-        residuals: np.ndarray,
-        alone: np.ndarray,
+        scores: np.ndarray,
+        weights: np.ndarray,
+        shared: np.ndarray,
         shrinkage: np.ndarray,
-    ) -> tuple[np.ndarray, ...]:
-        """dW, x dW and da. `of_mean` is mu / V, and `alone` is h g_a, the da with W held."""
-        x, shared = self._x, own * of_mean
+    ) -> np.ndarray:
+        """dW, from the samples' scores, mu² / V and mu own / V."""
+        x = self._x
         ridge = np.where(np.arange(x.shape[1]), RIDGE, 1e-6)
-        scores = (of_mean * residuals - shared * self._by_sample(alone)) @ x - ridge * effects
         if self._intercepts == "donor":
             spans = map(slice, self._starts[:-1], self._starts[1:])
             cross = np.stack([shared[:, span] @ x[span] for span in spans], axis=1)
-            hessian = weighted_products(mu * of_mean, x) - cross.mT * shrinkage[:, None] @ cross
+            hessian = weighted_products(weights, x) - cross.mT * shrinkage[:, None] @ cross
         else:
-            hessian = weighted_products(mu * of_mean - shrinkage * shared**2, x)
-        change = np.linalg.solve(hessian + np.diag(ridge), scores[..., None])[..., 0]
-        rise = change @ x.T
-        length = LONGEST_RISE / np.maximum(rise.max(axis=1, keepdims=True), LONGEST_RISE)
-        rise *= length
-        return change * length, rise, alone - shrinkage * self._by_donor(shared * rise)
+            hessian = weighted_products(weights - shrinkage * shared**2, x)
+        return solve_each(hessian + np.diag(ridge), scores @ x - ridge * effects)
 
-    def _phi_step(
-        self, slope: np.ndarray, squares: np.ndarray, precision: np.ndarray, used: np.ndarray
-    ) -> np.ndarray:
-        """`slope` is d log V / d phi. The covariates' leverage is taken to follow it."""
-        total = slope.sum(axis=1, keepdims=True) + 1e-9
-        left = np.maximum(1 - used - slope * (self._x.shape[1] / total), 0.1)
-        excess = squares - left * (1 - LEAST_VARIANCE * precision)
-        return np.vecdot(slope, excess) / (np.vecdot(slope, slope * left) + 1e-9)
-
-    def _psi_step(self, psi: np.ndarray, sums: np.ndarray, information: np.ndarray) -> np.ndarray:
-        """`sums` is each donor's weighted sum of the response, of variance G (1 + psi G)."""
-        kept = 1 / (1 + psi * information)
-        precision = information * kept
-        excess = ((sums * kept) ** 2).sum(axis=1) / self._free - precision.sum(axis=1)
-        return excess / (np.vecdot(precision, precision) + 1e-9)
+    def _working(self, state: _State, at: _Point, pooled: np.ndarray) -> Working:
+        response = self._by_sample(state.alpha) + at.residuals / at.own
+        weights = at.own**2 * at.precision
+        kept = 1 / (1 + state.variances[:, [PSI]] * self._by_donor(weights))
+        df = np.full(len(weights), float(np.subtract(*self._x.shape)))
+        if self._intercepts == "sample":
+            weights *= kept
+            squares = np.vecdot(weights, response**2)
+        else:
+            squares = np.vecdot(at.precision, at.residuals**2)
+            df -= self._free * (1 - kept).sum(axis=1)
+        level = at.level / pooled
+        if self._back is not None:
+            response, weights, level = (v[:, self._back] for v in (response, weights, level))
+        return Working(response, weights, level, squares, df)
 
     def _by_donor(self, values: np.ndarray) -> np.ndarray:
         if self._intercepts != "donor":
@@ -224,7 +259,7 @@ class CountFitter:
         return np.add.reduceat(values, self._starts[:-1], axis=1)
 
     def _by_sample(self, values: np.ndarray) -> np.ndarray:
-        return values.repeat(self._counts, axis=1) if self._intercepts == "donor" else values
+        return values.take(self._donors, axis=1) if self._intercepts == "donor" else values
 
 
 def standard_residuals(counts: np.ndarray, exposure: Exposure) -> np.ndarray:

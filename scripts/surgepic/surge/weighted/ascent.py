@@ -55,16 +55,14 @@ def sweep(
     if climb.rests(effort):
         return climb
     second = unpack(sums.second, len(signal))
-    if not hold_precisions and (dead := signal < DEAD_SIGNAL).any():
-        kept = np.flatnonzero(~dead)
-        posterior = _mixed(posterior, np.eye(len(signal))[:, kept], precisions[kept])
-        return replace(climb, posterior=posterior, signal=signal[kept])
-    if effort.accelerate:
-        if data.donor_effects:
-            posterior = _shift_donors(data, posterior, residuals, by_donor)
-            second += posterior.contexts.T @ posterior.contexts - contexts.T @ contexts
-        posterior = _rotate(data, posterior, second, hold_precisions)
-    return replace(climb, posterior=posterior)
+    if effort.accelerate and data.donor_effects:
+        posterior = _shift_donors(data, posterior, residuals, by_donor)
+        second += posterior.contexts.T @ posterior.contexts - contexts.T @ contexts
+    if not (alive := hold_precisions | (signal > DEAD_SIGNAL)).all():
+        posterior = _mixed(posterior, np.eye(len(signal))[:, alive], precisions[alive])
+    if effort.accelerate and alive.any():
+        posterior = _rotate(data, posterior, second[np.ix_(alive, alive)], hold_precisions)
+    return replace(climb, posterior=posterior, signal=signal[alive])
 
 
 def _update_pairs(

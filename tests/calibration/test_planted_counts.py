@@ -1,0 +1,41 @@
+"""One study of each kind. The full suite has ten seeds, and the goals' own bounds."""
+
+import pytest
+from scipy.stats import binomtest
+
+from tests.calibration.planted_counts import CONSTANT, constant_study, interacting_study
+
+
+def within(hits, trials, bound):
+    return binomtest(int(hits), int(trials), bound, "greater").pvalue > 0.01
+
+
+@pytest.mark.parametrize("name", CONSTANT)
+def test_constant_fold_changes_make_no_context_and_no_interaction(name):
+    study = constant_study("OneK1K", CONSTANT[name], seed=1)
+    assert study["contexts"] == 0
+    assert 0.9 <= study["slope"] <= 1.1
+    assert study["ambient"] == pytest.approx(CONSTANT[name].ambient, abs=0.025)
+    for p in (study["known"]["p"], study["known"].query("marker")["p"]):
+        assert 0.02 < (p < 0.05).mean() <= 0.06
+        assert within((p < 0.001).sum(), len(p), 0.002)
+
+
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [
+        ("cells", {"model": "gaussian"}),
+        ("15% ambient", {"ambient": 0}),
+        ("5% empty droplets", {"min_cell_counts": 0, "ambient": 0}),
+    ],
+)
+def test_the_same_studies_show_each_fault_when_its_remedy_is_off(name, fault):
+    study = constant_study("Kang", CONSTANT[name], seed=1, **fault)
+    assert study["contexts"] or (study["known"].query("marker")["p"] < 0.001).mean() > 0.005
+
+
+def test_planted_interactions_are_found_and_few_discoveries_are_false():
+    study = interacting_study("Kang", seed=1)
+    for true, false in (study["surge"], study["known"]):
+        assert true > 100
+        assert within(false, true + false, 0.05)
