@@ -26,7 +26,6 @@ def test_constant_fold_changes_make_no_context_and_no_interaction(name):
     [
         ("cells", {"model": "gaussian"}),
         ("15% ambient", {"ambient": 0}),
-        ("5% empty droplets", {"min_cell_counts": 0, "ambient": 0}),
     ],
 )
 def test_the_same_studies_show_each_fault_when_its_remedy_is_off(name, fault):

@@ -1,4 +1,4 @@
-"""Scans of counts: against weighted least squares, under a constant fold change, and with a change."""
+"""Scans of counts: against weighted least squares, and with constant or changing effects."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The count model against a full negative binomial mixed model, on real counts with planted eQTLs."""
+"""The count model against a negative binomial mixed model, on eQTLs planted in real counts."""
 
 import os
 

@@ -29,7 +29,7 @@ for (gene in seq_along(grep("^y[0-9]", names(samples)))) {
 
 
 def fit_glmmtmb(donors, sizes, covariates, context, counts, dosages):
-    """Genes x (standard, interaction) z-scores, NaN where a fit fails. Each gene has one variant."""
+    """Genes x (standard, interaction) z-scores of one variant each, NaN where a fit fails."""
     columns = {"donor": donors, "size": sizes, "u": context}
     columns |= {f"x{k}": values for k, values in enumerate(covariates.T)}
     for gene, (values, genotypes) in enumerate(zip(counts, dosages, strict=True), start=1):

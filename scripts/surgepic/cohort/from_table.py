@@ -10,8 +10,13 @@ from surgepic.cohort.finish import Cohort, Counted, finish_cohort
 from surgepic.cohort.gene_status import set_status
 from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, MOSTLY_ZERO, normalise_table
 from surgepic.cohort.selection import drop_rows
-from surgepic.count_model.exposure import LARGEST_LOG_VALUE, is_linear, log_rates, size_factors
-from surgepic.count_model.exposure import Exposure
+from surgepic.count_model.exposure import (
+    LARGEST_LOG_VALUE,
+    Exposure,
+    is_linear,
+    log_rates,
+    size_factors,
+)
 from surgepic.count_model.fit import standard_residuals
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
