@@ -1,6 +1,6 @@
-SIZES = SETTINGS["figures"]
+FIGURES = SETTINGS["figures"]
 SIMULATION_BLOCKS = 4
-LD_PANEL = SIZES["panel"]
+LD_PANEL = FIGURES["panel"]
 LD_CHROMOSOMES = PANELS[LD_PANEL]["chromosomes"] if LD_PANEL else []
 WITH_DE_GENES = [name for name in NAMES.gene_tested if TRAITS[name]["de_genes"] and ATLASES]
 WITH_LITERATURE = [
@@ -20,13 +20,14 @@ rule simulate_context_recovery:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(800 + max(SIZES["surge_samples"]) * SIZES["surge_tests"] / 10_000),
-        runtime=request(10 + SIZES["surge_replicates"] * SIZES["surge_tests"] / 500),
+        mem_mb=request(800 + max(FIGURES["surge_samples"]) * FIGURES["surge_tests"] / 10_000),
+        runtime=request(10 + FIGURES["surge_replicates"] * FIGURES["surge_tests"] / 500),
     params:
         grid={
-            key: SIZES[f"surge_{key}"] for key in ("samples", "effects", "contexts", "replicates")
+            key: FIGURES[f"surge_{key}"]
+            for key in ("samples", "effects", "contexts", "replicates")
         },
-        tests=SIZES["surge_tests"],
+        tests=FIGURES["surge_tests"],
         blocks=SIMULATION_BLOCKS,
         seed=SEED,
         code=code_hash("simulate_context_recovery"),
@@ -72,20 +73,20 @@ rule simulate_gene_tests:
         mem_mb=request(1500, 1, of="dosages"),
         runtime=request(
             20
-            + SIZES["epic_genes"]
-            * (SIZES["epic_null_replicates"] + 10 * SIZES["epic_power_replicates"])
+            + FIGURES["epic_genes"]
+            * (FIGURES["epic_null_replicates"] + 10 * FIGURES["epic_power_replicates"])
             / 10_000
         ),
     params:
         panel=LD_PANEL,
         chromosomes=LD_CHROMOSOMES,
-        genes=SIZES["epic_genes"],
-        null={"people": SIZES["epic_people"], "replicates": SIZES["epic_null_replicates"]},
+        genes=FIGURES["epic_genes"],
+        null={"people": FIGURES["epic_people"], "replicates": FIGURES["epic_null_replicates"]},
         power={
-            "people": SIZES["epic_people"],
-            "replicates": SIZES["epic_power_replicates"],
-            "causal_shares": SIZES["epic_causal_shares"],
-            "effects": SIZES["epic_effects"],
+            "people": FIGURES["epic_people"],
+            "replicates": FIGURES["epic_power_replicates"],
+            "causal_shares": FIGURES["epic_causal_shares"],
+            "effects": FIGURES["epic_effects"],
         },
         blocks=SIMULATION_BLOCKS,
         seed=SEED,
@@ -109,10 +110,10 @@ rule permute_expression:
     threads: 1
     resources:
         mem_mb=request(1600, 15 / max(len(NAMES.gene_tested), 1), of="profiles"),
-        runtime=request(10 + len(NAMES.enriched_pairs) * SIZES["epic_permutations"] / 50),
+        runtime=request(10 + len(NAMES.enriched_pairs) * FIGURES["epic_permutations"] / 50),
     params:
         pairs=NAMES.enriched_pairs,
-        permutations=SIZES["epic_permutations"],
+        permutations=FIGURES["epic_permutations"],
         seed=SEED,
         code=code_hash("permute_expression"),
     script:
