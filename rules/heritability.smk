@@ -40,6 +40,8 @@ rule score_eqtl_effects:
         supplied=lambda w: ldsc_files(panel.of(w)),
         baseline=rules.score_baseline.output.baseline,
         contexts=CONTEXTS,
+        sizes=SIZES,
+        model=MODEL,
         cohort_variants=cohort.by_chromosome(VARIANTS),
         standard=cohort.by_chromosome(rules.eqtl_scan.output.pairs),
         surge=cohort.by_chromosome(rules.interaction_scan.output.pairs.replace("{kind}", "surge")),

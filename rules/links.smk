@@ -14,6 +14,8 @@ TARGETS["links"] += [
 rule colocalise:
     input:
         sumstats=SUMSTATS,
+        sizes=SIZES,
+        model=MODEL,
         variants=cohort.by_chromosome(VARIANTS),
         genes=EQTL_GENES,
         interactions=INTERACTION_GENES,
@@ -84,6 +86,9 @@ rule count_colocalisations:
 rule bridge_contexts:
     input:
         expression=EXPRESSION,
+        counts=COUNTS,
+        sizes=SIZES,
+        model=MODEL,
         cohort_genes=GENES,
         contexts=CONTEXTS,
         trait_genes=TRAIT_GENES,
@@ -100,10 +105,11 @@ rule bridge_contexts:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1800, 1.1, of="expression"),
-        runtime=request(15, 0.002, of="expression"),
+        # The job maps the expression or the counts, which are as large, and never both.
+        mem_mb=total(request(1800, 1.1, of="expression"), request(0, 0.2, of="counts")),
+        runtime=total(request(15, 0.002, of="expression"), request(0, 0.01, of="counts")),
     params:
-        positions=cohort.setting("context_positions"),
+        settings=cohort.settings("context_positions"),
         code=code_hash("bridge_contexts"),
     script:
         "../scripts/bridge_contexts.py"

@@ -7,27 +7,10 @@ from surgepic.epic.correlation import no_correlation
 from surgepic.links import profiles
 from surgepic.links.bridge import bridge_table, driver_table, log10_family_wise_p, prepare_scan
 from surgepic.links.profiles import context_positions
-from tests.support.links_bridge import scan_inputs, simulate_cohort
+from tests.support.links_bridge import scan_inputs, simulate_cohort, trait_genes
 
 GENES = 600
 NAMES = ["context_1", "context_2"]
-
-
-def trait_genes(z, rng):
-    start = 300_000 * np.arange(len(z))
-    return pd.DataFrame(
-        {
-            "gene_id": [f"g{number}" for number in range(len(z))],
-            "symbol": "",
-            "chrom": "1",
-            "start": start,
-            "end": start + rng.integers(5000, 90_000, len(z)),
-            "n_snps": rng.integers(5, 80, len(z)),
-            "ld_score": rng.uniform(2, 9, len(z)),
-            "chisq": np.nan,
-            "log10_p": np.log10(stats.norm.sf(z)),
-        }
-    )
 
 
 def planted(genes=GENES, contexts=2):

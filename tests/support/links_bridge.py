@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from surgepic.links.profiles import context_positions, expression_profiles
 
@@ -27,6 +28,27 @@ def simulate_cohort(tissues, paths, rng, *, samples=1500):
 def scan_inputs(gene_ids, expression, means, contexts, *, positions=200):
     """The first three arguments of `prepare_scan`, for a cohort with just the trait's genes."""
     profiles = expression_profiles(expression, contexts, context_positions(contexts, positions))
+    return profiles, *cohort_genes(gene_ids, means)
+
+
+def cohort_genes(gene_ids, means):
     rows = np.arange(len(gene_ids))
     genes = pd.DataFrame({"gene_id": list(gene_ids), "row": rows, "mean_expression": means})
-    return profiles, genes, pd.Series(rows, genes["gene_id"])
+    return genes, pd.Series(rows, genes["gene_id"])
+
+
+def trait_genes(z, rng):
+    start = 300_000 * np.arange(len(z))
+    return pd.DataFrame(
+        {
+            "gene_id": [f"g{number}" for number in range(len(z))],
+            "symbol": "",
+            "chrom": "1",
+            "start": start,
+            "end": start + rng.integers(5000, 90_000, len(z)),
+            "n_snps": rng.integers(5, 80, len(z)),
+            "ld_score": rng.uniform(2, 9, len(z)),
+            "chisq": np.nan,
+            "log10_p": np.log10(stats.norm.sf(z)),
+        }
+    )

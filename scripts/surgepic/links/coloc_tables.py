@@ -70,16 +70,19 @@ def with_trait_evidence(
     return variants[VARIANT_COLUMNS].assign(gwas_log10_p=matched["log10_p"], gwas_log_bf=factors)
 
 
-def colocalise_pairs(pairs: pd.DataFrame, variants: pd.DataFrame, priors: Priors) -> pd.DataFrame:
+def colocalise_pairs(
+    pairs: pd.DataFrame, variants: pd.DataFrame, priors: Priors, *, counts: bool = False
+) -> pd.DataFrame:
     """A row for each gene and eQTL that shares a variant with the trait.
 
     `pairs` has `gene_id context variant_row se log10_p`, with each gene and context contiguous;
-    `variants` is one chromosome of `with_trait_evidence`.
+    `variants` is one chromosome of `with_trait_evidence`. With `counts`, `se` is that of a log
+    fold change.
     """
     shared = _shared(pairs, variants)
     keys = shared[["gene_id", "context"]]
     starts = np.flatnonzero(~keys.duplicated())
-    result = colocalise(*_log_factors(shared), starts, priors)
+    result = colocalise(*_log_factors(shared, counts), starts, priors)
     best = first_maxima(result.variant_posteriors.round(SORTED_DIGITS), starts)
     best_rows = shared["variant_row"].to_numpy()[best]
     table = variants.iloc[best_rows][VARIANT_COLUMNS].reset_index(drop=True)
@@ -143,13 +146,18 @@ def best_locus(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def locus_table(
-    locus: pd.Series, batches: Iterable[pd.DataFrame], variants: pd.DataFrame, priors: Priors
+    locus: pd.Series,
+    batches: Iterable[pd.DataFrame],
+    variants: pd.DataFrame,
+    priors: Priors,
+    *,
+    counts: bool = False,
 ) -> pd.DataFrame:
     """Each shared variant of one row of the coloc table, from its chromosome's pairs."""
     pairs = next(batch for batch in batches if (batch["gene_id"] == locus["gene_id"]).any())
     own = (pairs["gene_id"] == locus["gene_id"]) & (pairs["context"] == locus["eqtl"])
     shared = _shared(pairs[own], variants)
-    result = colocalise(*_log_factors(shared), np.array([0]), priors)
+    result = colocalise(*_log_factors(shared, counts), np.array([0]), priors)
     return variants.iloc[shared["variant_row"]].assign(
         **locus[["gene_id", "symbol", "eqtl", "pp_h4"]],
         eqtl_log10_p=shared["log10_p"].to_numpy(),
@@ -166,8 +174,8 @@ def _shared(pairs: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
     return joined.dropna(subset=["gwas_log_bf", "log10_p"])
 
 
-def _log_factors(shared: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _log_factors(shared: pd.DataFrame, counts: bool) -> tuple[np.ndarray, np.ndarray]:
     # From p, not beta / se: with few degrees of freedom, a large t is much weaker than it looks.
     z = z_of_log10_p(shared["log10_p"].to_numpy(float))
-    ratio = eqtl_variance_ratio(shared["se"].to_numpy(float))
+    ratio = eqtl_variance_ratio(shared["se"].to_numpy(float), counts=counts)
     return shared["gwas_log_bf"].to_numpy(), log_bayes_factors(z, ratio)

@@ -8,14 +8,15 @@ from surgepic.errors import InputError
 
 QUANTITATIVE_SD = 0.15  # in SDs of the trait
 LOG_ODDS_SD = 0.2
+LOG_FOLD_CHANGE_SD = 0.2
 PLAUSIBLE_SAMPLE_SIZES = (1e3, 1e7)
 
 log = logging.getLogger(__name__)
 
 
-def eqtl_variance_ratio(se: np.ndarray) -> np.ndarray:
-    """Prior variance over se². Expression is standardised, so its SD is known to be 1."""
-    return (QUANTITATIVE_SD / se) ** 2
+def eqtl_variance_ratio(se: np.ndarray, *, counts: bool) -> np.ndarray:
+    """Prior variance over se², for log fold changes of `counts` or else for SDs of expression."""
+    return ((LOG_FOLD_CHANGE_SD if counts else QUANTITATIVE_SD) / se) ** 2
 
 
 def trait_variance_ratio(

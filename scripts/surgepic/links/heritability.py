@@ -6,6 +6,13 @@ in the annotation, so 1 + 2K columns give every position of every context.
 
 A squared estimate exceeds the squared effect by its sampling variance, se_b² + u² se_c², which
 grows towards both ends. Further columns hold those variances, so that they can be taken off.
+
+In SDs of expression, all genes have about the same standard errors. In log fold changes they do
+not: a sparse gene's squared estimate is huge and almost all noise, and taking off the mean of that
+noise leaves its spread. For effects of prior variance p² and errors s², a squared estimate has the
+variance 2 (p² + s²)². So each gene of counts has the weight (p² / (p² + s²))², the inverse of that,
+scaled to be 1 without noise. It is also the square of the factor by which the prior shrinks the
+gene's effects. A gene's weighted noise is then at most p² / 4 a pair, however sparse it is.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,6 +25,7 @@ from surgepic.genome.matching import match_variants
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.enrichment import ScoredAnnotations, enrichments
 from surgepic.ldsc.trait import TraitVariants, project_trait
+from surgepic.links.effect_priors import LOG_FOLD_CHANGE_SD
 
 STANDARD, STANDARD_NOISE, MAIN, MAIN_NOISE = range(4)
 FIXED_COLUMNS = 4
@@ -47,22 +55,30 @@ def effect_annotations(
     interactions: Iterable[pd.DataFrame],
     contexts: Sequence[str],
     variant_count: int,
+    *,
+    counts: bool = False,
 ) -> np.ndarray:
     """Variants x columns, for one chromosome, from batches of pairs that hold whole genes.
 
-    A pair that was not tested for a context counts as having no interaction with it.
+    A pair that was not tested for a context counts as having no interaction with it. With
+    `counts`, effects are log fold changes, and genes are weighted.
     """
     sums = np.zeros((variant_count, column_count(len(contexts))))
 
+    def weighted(pairs: pd.DataFrame, errors: list[str]) -> pd.DataFrame:
+        return pairs.assign(weight=gene_weights(pairs, errors) if counts else 1.0)
+
     def add(pairs: pd.DataFrame, column: int | np.ndarray, values: pd.Series) -> None:
         cells = pairs["variant_row"].to_numpy(np.int64) * sums.shape[1] + column
-        np.add.at(sums.ravel(), cells, values.to_numpy(float))
+        np.add.at(sums.ravel(), cells, (values * pairs["weight"]).to_numpy(float))
 
-    for pairs in standard:
+    for batch in standard:
+        pairs = weighted(batch, ["se"])
         add(pairs, STANDARD, pairs["beta"] ** 2)
         add(pairs, STANDARD_NOISE, pairs["se"] ** 2)
     for batch in interactions:
-        pairs = batch.dropna(subset=["beta_main", "se_main"])
+        # One weight for all of a gene's columns, or they would not add up to a square.
+        pairs = weighted(batch.dropna(subset=["beta_main", "se_main"]), ["se_main", "se"])
         once = pairs.drop_duplicates(["gene_id", "variant_row"])
         add(once, MAIN, once["beta_main"] ** 2)
         add(once, MAIN_NOISE, once["se_main"] ** 2)
@@ -72,6 +88,13 @@ def effect_annotations(
         add(pairs, first + SLOPE, pairs["beta"] ** 2)
         add(pairs, first + SLOPE_NOISE, pairs["se"] ** 2)
     return sums
+
+
+def gene_weights(pairs: pd.DataFrame, errors: list[str]) -> pd.Series:
+    """For each pair, its gene's weight. s² is the gene's mean of the summed squared `errors`."""
+    noise = (pairs[errors] ** 2).sum(axis=1)
+    typical = noise.groupby(pairs["gene_id"], observed=True).transform("mean")
+    return (LOG_FOLD_CHANGE_SD**2 / (LOG_FOLD_CHANGE_SD**2 + typical)) ** 2
 
 
 def on_panel(annotations: np.ndarray, variants: pd.DataFrame, panel: pd.DataFrame) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from surgepic.epic.atlas_genes import match_atlas
 from surgepic.errors import Files, InputError, Settings
 from surgepic.io.ldsc import read_annotations, read_scores, read_sizes, read_weights
 from surgepic.io.results import write_parquet, write_tsv
@@ -14,9 +15,12 @@ from surgepic.ldsc.scores import ld_scores
 from surgepic.ldsc.seg import near_genes, specific_genes
 from surgepic.ledger import Ledger
 from surgepic.links import coloc_tables as tables
+from surgepic.links.bridge import bridge_table, driver_table, prepare_scan
 from surgepic.links.coloc import Priors
 from surgepic.links.heritability import column_count, effect_annotations, on_panel
+from surgepic.links.profiles import context_positions, count_profiles, expression_profiles
 from surgepic.progress import progress
+from surgepic.work.cohort import read_exposure
 from surgepic.work.contexts import read_contexts
 from surgepic.work.ldsc import panel_chromosomes, read_regression_rows
 from surgepic.work.pairs import pair_batches
@@ -33,6 +37,7 @@ def colocalise(
 ) -> None:
     """`files` has each kind's pairs by chromosome. `names` are the trait's and the cohort's."""
     chromosomes, ledger = settings["chromosomes"], Ledger()
+    counts = _is_counts(files)
     priors = Priors(settings["coloc_p1"], settings["coloc_p2"], settings["coloc_p12"])
     variants = pd.concat(map(pd.read_parquet, files["variants"]), ignore_index=True)
     matched = tables.shared_statistics(
@@ -48,7 +53,7 @@ def colocalise(
         return pair_batches(path, by_chrom[chrom]["variant_id"], ["se", "log10_p"])
 
     found = pd.concat(
-        tables.colocalise_pairs(pairs, by_chrom[chrom], priors)
+        tables.colocalise_pairs(pairs, by_chrom[chrom], priors, counts=counts)
         for chrom in progress(chromosomes, "chromosomes")
         for kind in kinds
         for pairs in pairs_of(kind, chrom)
@@ -59,10 +64,41 @@ def colocalise(
     locus = pd.DataFrame(columns=tables.LOCUS_COLUMNS)
     for _, best in tables.best_locus(table).iterrows():
         chrom = best["chrom"]
-        locus = tables.locus_table(best, pairs_of(best["kind"], chrom), by_chrom[chrom], priors)
+        batches = pairs_of(best["kind"], chrom)
+        locus = tables.locus_table(best, batches, by_chrom[chrom], priors, counts=counts)
     write_tsv(table, outputs["table"])
     write_parquet(table, outputs["coloc"])
     write_tsv(locus, outputs["locus"])
+    write_parquet(ledger.table(), outputs["ledger"])
+
+
+def bridge_contexts(
+    files: Files, outputs: Files, settings: Settings, *, cohort: str, trait: str
+) -> None:
+    ledger = Ledger()
+    cohort_genes = pd.read_parquet(files["cohort_genes"])
+    trait_genes = pd.read_parquet(files["trait_genes"])
+    matches = match_atlas(
+        cohort_genes, trait_genes, ledger, atlas=cohort, trait=trait, section="cohorts"
+    )
+    learned = read_contexts(files["contexts"])
+    positions = context_positions(learned.contexts, settings["context_positions"])
+    if exposure := read_exposure(files):
+        counts = np.load(files["counts"], mmap_mode="r")
+        profiles = count_profiles(counts, exposure, learned.contexts, positions)
+    else:
+        expression = np.load(files["expression"], mmap_mode="r")
+        profiles = expression_profiles(expression, learned.contexts, positions)
+    correlation = pd.read_parquet(files["correlation"])
+    scan = prepare_scan(profiles, cohort_genes, matches, trait_genes, correlation)
+    table = bridge_table(scan, learned.names)
+    drivers = driver_table(scan, table)
+
+    write_tsv(table, outputs["bridge"])
+    write_tsv(drivers, outputs["table"])
+    write_parquet(drivers, outputs["drivers"])
+    matched = trait_genes.iloc[matches].assign(cohort_gene_id=matches.index)
+    write_parquet(matched, outputs["gene_tests"])
     write_parquet(ledger.table(), outputs["ledger"])
 
 
@@ -100,9 +136,8 @@ def score_eqtl_effects(
             ids = variants["variant_id"]
             standard = pair_batches(files["standard"][at], ids, ["beta", "se"])
             surge = pair_batches(files["surge"][at], ids, ["beta_main", "se_main", "beta", "se"])
-            effects = on_panel(
-                effect_annotations(standard, surge, contexts, len(ids)), variants, panel
-            )
+            own = effect_annotations(standard, surge, contexts, len(ids), counts=_is_counts(files))
+            effects = on_panel(own, variants, panel)
         if prefix := settings["baseline_ld"]:
             baseline = baselines.supplied_annotations(panel, read_annotations(prefix, chrom))
         else:
@@ -133,3 +168,8 @@ def score_specific_genes(
         "cell_types": chosen.columns.to_numpy(str),
         "gene_counts": chosen[genes["chrom"].isin(autosomes)].sum().to_numpy(),
     }
+
+
+def _is_counts(files: Files) -> bool:
+    """Whether effects are log fold changes. Pairs that come without a `model` are in SDs."""
+    return "model" in files and read_exposure(files) is not None
