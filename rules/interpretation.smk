@@ -28,7 +28,7 @@ rule interpret_contexts:
         mem_mb=request(1200, 2.5, of="expression"),
         runtime=request(15, 0.01, of="expression"),
     params:
-        columns=cohort.settings("batch", "ancestry"),
+        columns=cohort.settings("batch", "ancestry", "cell_type"),
         context_genes=cohort.setting("context_genes"),
         seed=SEED,
         stamps=stamps(SETTINGS["gene_sets"]),

@@ -78,6 +78,28 @@ def test_only_contexts_of_batch_or_ancestry_are_flagged():
     assert flagged["message"].item().startswith("context_2 mostly tracks ancestry (pool: 9")
 
 
+@pytest.mark.parametrize(
+    ("columns", "cell_type", "sources"),
+    [
+        ({"depth": "follows"}, None, ["depth"]),
+        ({"mitochondrial_share": "follows", "depth": "score"}, None, ["mitochondrial_share"]),
+        ({"counted_depth": "follows", "depth": "score"}, None, ["counted_depth"]),
+        ({"counted_depth": "score", "depth": "follows"}, None, []),
+        ({"depth": "follows"}, "type/fine", []),
+        ({"depth": "follows"}, "pool", ["depth"]),
+    ],
+)
+def test_quality_is_flagged_unless_cell_types_explain_more(columns, cell_type, sources):
+    follows = CONTEXTS["context_1"] + 0.5 * SAMPLES["score"]
+    values = {"follows": follows, "score": SAMPLES["score"]}
+    samples = SAMPLES.assign(n_cells=9, **{name: values[key] for name, key in columns.items()})
+    first, named = CONTEXTS[["context_1"]], COLUMNS | {"cell_type": cell_type}
+    for table, expected in [(samples, sources), (samples.drop(columns="n_cells"), [])]:
+        explained, donors = explain(first, table)[0], SAMPLES["donor_id"]
+        flagged = confounded_contexts(explained, first, GENOTYPE_PCS, donors, named)
+        assert flagged["source"].tolist() == expected
+
+
 def test_correlations_equal_pandas():
     for row in pc_correlations(CONTEXTS, GENOTYPE_PCS[[]], GENOTYPE_PCS).itertuples():
         assert row.kind == "genotype"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from surgepic.interpret.confounding import quality_columns
 from surgepic.ledger import TESTED
 
 QUANTILES = {"low": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "high": 0.95}
@@ -49,6 +50,8 @@ def leading_score(associations: pd.DataFrame, scores: Collection[str]) -> pd.Ser
     rows = associations[(associations["kind"] == "numeric") & associations["r"].notna()]
     if scores:
         rows = rows[rows["annotation"].isin(scores)]
+    else:  # the paper's panel is about biology, and warnings.tsv about quality
+        rows = rows[~rows["annotation"].isin(quality_columns(associations["annotation"]).values())]
     return rows.loc[rows["r"].abs().idxmax()] if len(rows) else None
 
 
