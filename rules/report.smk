@@ -1,9 +1,7 @@
 rule profile_top_hits:
     input:
-        expression=EXPRESSION,
-        samples=SAMPLES,
-        genes=GENES,
-        covariates=COVARIATES,
+        **GENE_FILES,
+        model=MODEL,
         contexts=CONTEXTS,
         interactions=INTERACTION_GENES,
         dosages=cohort.by_chromosome(DOSAGES),
@@ -16,7 +14,7 @@ rule profile_top_hits:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1200, 6, of="covariates"),
+        mem_mb=request(1200, 9, of="covariates"),
         runtime=request(10, 0.05, of="covariates"),
     params:
         settings=cohort.settings("chromosomes", "efdr"),
@@ -29,6 +27,8 @@ rule write_report:
     input:
         tables=[path for name, paths in TARGETS.items() if name != "figures" for path in paths],
         top_hits=expand(rules.profile_top_hits.output, cohort=COHORTS),
+        models=expand(rules.count_model.output.table, cohort=COHORTS),
+        covariates=expand(rules.covariates.output.table, cohort=COHORTS),
         samples=expand(SAMPLES, cohort=COHORTS),
         expression_pcs=expand(EXPRESSION_PCS, cohort=COHORTS),
         housekeeping=SETTINGS["housekeeping_genes"] or [],

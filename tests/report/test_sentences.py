@@ -1,5 +1,6 @@
 """The report's sentences follow the run: the demo's tables, with one thing changed at a time."""
 
+import pandas as pd
 import pytest
 
 from surgepic.plan.settings import resolve
@@ -42,8 +43,57 @@ def test_findings_tell_untested_and_doubtful_results_from_others(demo, path, cha
     assert words in findings_with(demo, path, change)
 
 
-def methods_text(demo, **config):
-    run = Run(resolve(config), demo / "results")
+def test_a_peak_at_the_inner_edge_of_its_run_is_in_the_part_that_the_run_covers(demo):
+    def change(rows):
+        high = (rows["context"] == "context_1") & (rows["position"] > 0.2)
+        return rows.assign(significant=high, peak=rows.index == high.idxmax())
+
+    found = findings_with(demo, f"{LINK}/bridge.tsv", change)
+    assert "high part of context_1, most clearly at +0.2 SD" in found
+
+
+def test_findings_give_the_unit_and_the_ambient_share_of_counts(demo):
+    def with_model(row, **settings):
+        path = f"{COHORT}/model.tsv"
+        return findings_with(demo, path, lambda rows: rows.assign(**row), **settings)
+
+    found = with_model({"ambient": 0.052, "ambient_genes": 90})
+    assert "natural-log fold changes per allele. Ambient RNA is estimated at 5.2% of" in found
+    assert "is set to 10% of" in with_model({"ambient": 0.1}, ambient=0.1)
+    assert "taken to be 0" in with_model({"ambient": 0.0, "ambient_genes": float("nan")})
+    assert "Ambient" not in with_model({"model": "gaussian", "beta_unit": "sd"})
+
+
+def test_hits_that_follow_expression_are_counted_apart_unless_they_are_fold_changes(demo):
+    def with_hits(unit, count, **settings):
+        def change(rows):
+            hits = rows.query("context == 'context_1' and efdr <= 0.05").index[:count]
+            return rows.assign(beta_unit=unit, follows_expression=rows.index.isin(hits))
+
+        return findings_with(demo, f"{COHORT}/interactions/genes.tsv", change, **settings)
+
+    assert "In 7 of them the eQTL grows" in with_hits("sd", 7)
+    assert "but only where the eQTL grows" in with_hits("sd", 10_000)
+    assert "scale of log-transformed counts" in with_hits("sd", 7)
+    table = with_hits("sd", 7, from_counts=False, normalise=False)
+    assert "scale of the supplied values, where" in table
+    assert "`scale: log2p1`" in table
+    assert "eQTL grows" not in with_hits("sd", 0) + with_hits("log_fold_change", 7)
+
+
+@pytest.mark.parametrize(("r2", "name"), [(0.75, "cell_type"), (0.4, "depth")])
+def test_depth_names_a_context_only_if_it_tells_clearly_more(demo, r2, name):
+    def change(rows):
+        shares = rows["annotation"].map({"depth": 0.8, "cell_type": r2}).fillna(0)
+        return rows.assign(r2_adjusted=shares, fdr=0.001)
+
+    found = findings_with(demo, f"{COHORT}/surge/annotations.tsv", change)
+    assert f"context_1 follows {name}," in found
+
+
+def methods_text(demo, tables=None, cohort=None, **config):
+    run = Run(resolve(config), demo / "results", dict(tables or {}))
+    run.settings["cohorts"]["demo"] |= cohort or {}
     return " ".join(render("methods.html", run=run, settings=run.settings, versions={}).split())
 
 
@@ -56,3 +106,21 @@ def test_the_methods_paragraph_follows_the_method(demo):
         assert words in published
         assert words not in default
     assert "within 50,000 bases" in default
+
+
+def test_the_methods_paragraph_follows_the_model_that_ran(demo):
+    covariates = pd.DataFrame(columns=["given_pc_1", "genotype_pc_1", "pc_1", "pc_2", "pc_3"])
+    model = pd.DataFrame({"model": ["counts"], "ambient": 0.0523, "ambient_genes": 90})
+    tables = {f"{COHORT}/covariates.tsv": covariates, f"{COHORT}/model.tsv": model}
+    counts = methods_text(demo, tables, {"pcs_from_data": True})
+    table = methods_text(demo, tables, {"from_counts": False, "scale": "log2p1"})
+    assert "taken back from log2(1 + value) and modelled as counts" in table
+    assert "the batches (" not in table
+    tables[f"{COHORT}/model.tsv"] = model.assign(model="gaussian")
+    gaussian = methods_text(demo, tables, {"pcs_from_data": True}, method="published")
+    of_counts = ["All expressed genes", "5.2% of counts", "the batches (", "far fewer counts"]
+    for words in [*of_counts, "above noise", "prior SD of 0.2", "weighted by their precision"]:
+        assert words in counts
+        assert words not in gaussian
+    assert "given 3 expression PCs and 1 genotype PC," in gaussian
+    assert "in SDs of expression" in gaussian

@@ -3,8 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from surgepic.count_model.exposure import Exposure
+from surgepic.count_model.fit import CountFitter
+from surgepic.matrices import covariate_basis
+
 BINS = 5
 LEAST_DONORS = 2
+LARGEST_SE = 1.0  # of a log fold change; a gene that is silent in a bin has no point there
+POINT = ["genotype", "position"]
 
 
 def genotype_profile(
@@ -20,17 +26,59 @@ def genotype_profile(
     once in a bin, however many samples it has there.
     """
     design = np.column_stack([np.ones(len(context)), covariates, context])
-    samples = pd.DataFrame(
+    samples = _binned(dosages, context, donors)
+    samples["residual"] = expression - design @ np.linalg.lstsq(design, expression)[0]
+    donor_means = samples.groupby([*POINT, "donor"])["residual"].mean()
+    profile = donor_means.groupby(POINT).agg(mean="mean", se="sem", n_donors="size")
+    return profile[profile["n_donors"] >= LEAST_DONORS].reset_index()
+
+
+def count_profile(
+    counts: np.ndarray,
+    dosages: np.ndarray,
+    context: np.ndarray,
+    donors: np.ndarray,
+    covariates: np.ndarray,
+    exposure: Exposure,
+) -> pd.DataFrame:
+    """As `genotype_profile`, in log fold changes over what the count model expects.
+
+    These are weighted means of the response that the scan tests, so that a constant fold change
+    gives parallel lines, even where the gene is low or mostly ambient.
+    """
+    basis = covariate_basis(np.column_stack([covariates, context]))
+    repeated = len(donors) > donors.max() + 1
+    fit = CountFitter(exposure, donors, basis, "donor" if repeated else "sample").fit(counts[None])
+    samples = _binned(dosages, context, donors).assign(
+        weight=fit.weights[0], total=fit.weights[0] * fit.response[0]
+    )
+    sums = samples[~np.isnan(counts)].groupby([*POINT, "donor"]).sum()
+    values, weights = sums["total"] / sums["weight"], sums["weight"]
+
+    def deviations(weights: pd.Series) -> pd.Series:
+        totals = (weights * values).groupby(POINT).transform("sum")
+        return values - totals / weights.groupby(POINT).transform("sum")
+
+    # Donors differ by more than their counts' noise, so a deep one must not decide a point.
+    df = len(values) - values.groupby(POINT).ngroups
+    between = max((weights * deviations(weights) ** 2).sum() - df, 0) / weights.sum()
+    weights = 1 / (1 / weights + between)
+    total, n = weights.groupby(POINT).sum(), weights.groupby(POINT).size()
+    scatter = ((weights * deviations(weights)) ** 2).groupby(POINT).sum() * n / (n - 1).clip(1)
+    profile = pd.DataFrame(
         {
-            "genotype": np.rint(dosages).astype(int),
-            "bin": pd.qcut(context, BINS, labels=False, duplicates="drop"),
-            "donor": donors,
-            "residual": expression - design @ np.linalg.lstsq(design, expression)[0],
+            "mean": (weights * values).groupby(POINT).sum() / total,
+            # Donors that all have no count agree, but say little.
+            "se": np.sqrt(np.maximum(scatter, total)) / total,
+            "n_donors": n,
         }
     )
-    samples["position"] = pd.Series(context).groupby(samples["bin"]).transform("mean")
-    donor_means = samples.groupby(["genotype", "position", "donor"])["residual"].mean()
-    profile = donor_means.groupby(["genotype", "position"]).agg(
-        mean="mean", se="sem", n_donors="size"
+    return profile[(n >= LEAST_DONORS) & (profile["se"] <= LARGEST_SE)].reset_index()
+
+
+def _binned(dosages: np.ndarray, context: np.ndarray, donors: np.ndarray) -> pd.DataFrame:
+    bins = pd.qcut(context, BINS, labels=False, duplicates="drop")
+    positions = pd.Series(context).groupby(bins).transform("mean")
+    return pd.DataFrame(
+        {"genotype": np.rint(dosages).astype(int), "position": positions, "donor": donors}
     )
-    return profile[profile["n_donors"] >= LEAST_DONORS].reset_index()

@@ -25,6 +25,7 @@ from surgepic.plots.style import (
 
 LARGEST_EFDR = 0.25
 GENOTYPE_STYLES = [(BLUE, "o"), (ORANGE, "s"), (RED, "^")]
+EXPRESSION_LABELS = {"sd": "Expression (SDs)", "log_fold_change": "Log fold change"}
 NO_TESTS = "No context was tested."
 
 
@@ -56,7 +57,7 @@ def discovery_curves(genes: pd.DataFrame, threshold: float) -> Figure:
 
 
 def genotype_by_context(hits: Mapping[str, pd.DataFrame]) -> Figure:
-    """A panel for each hit's `genotype position mean se`."""
+    """A panel for each hit's `genotype position mean se beta_unit`."""
 
     def paint(place: SubFigure, profile: pd.DataFrame) -> None:
         axes = place.subplots()
@@ -64,7 +65,7 @@ def genotype_by_context(hits: Mapping[str, pd.DataFrame]) -> Figure:
             colour, marker = GENOTYPE_STYLES[genotype]
             style = {"color": colour, "marker": marker, "label": str(genotype)}
             axes.errorbar(bins["position"], bins["mean"], bins["se"], **style)
-        axes.set(xlabel="Context (SDs)", ylabel="Expression (SDs)")
+        axes.set(xlabel="Context (SDs)", ylabel=EXPRESSION_LABELS[profile["beta_unit"].iloc[0]])
         allele = label(profile["effect_allele"].iloc[0], 6)
         place.legend(title=f"Copies of {allele}", loc="outside lower center", ncols=3)
 

@@ -11,10 +11,16 @@ from surgepic.plots.fit import context_maps, elbo_traces, pseudocell_sizes, vari
 from surgepic.plots.interactions import discovery_curves, genotype_by_context, permuted_qq
 from surgepic.report.page import Section, Topic, picture, table
 from surgepic.report.run import Run
+from surgepic.report.words import UNITS
 
 MOST_CONTEXTS = 12
 MOST_ANNOTATIONS = 2
 LEAD = "variant_id effect_allele"
+PROFILES = {
+    "sd": "Expression, less covariates, by genotype along the context.",
+    "log_fold_change": "The natural-log fold change of counts over what depth and covariates "
+    "predict, by genotype along the context. Where the gene is nearly silent there is no point.",
+}
 
 
 def cohort_section(run: Run, name: str) -> Section:
@@ -31,7 +37,7 @@ def cohort_section(run: Run, name: str) -> Section:
 def _pseudocells(run: Run, folder: str) -> Topic:
     return Topic(
         "Pseudocells",
-        "Each pseudocell is the mean of similar cells of one donor. Very small ones are noisy.",
+        "Each pseudocell pools similar cells of one donor. Very small ones are noisy.",
         [picture(pseudocell_sizes(run.table(f"{folder}/samples.tsv")))],
     )
 
@@ -40,7 +46,8 @@ def _eqtls(run: Run, folder: str) -> Topic:
     path = f"{folder}/eqtl/genes.tsv"
     return Topic(
         "Standard eQTLs",
-        "Each gene's lead variant. Effects are in SDs of expression per copy of the effect allele.",
+        f"Each gene's lead variant. Effects are {UNITS[run.model(folder)['beta_unit']]} per copy "
+        "of the effect allele.",
         [table(run.tested(path), path, f"gene_id symbol {LEAD} beta se p fdr")],
     )
 
@@ -107,6 +114,8 @@ def _contexts(run: Run, folder: str) -> Iterator[Topic]:
 def _interactions(run: Run, folder: str, efdr: float) -> Iterator[Topic]:
     path = f"{folder}/interactions/genes.tsv"
     genes, quantiles = run.tested(path), run.table(f"{folder}/interactions/quantiles.tsv")
+    unit = run.model(folder)["beta_unit"]
+    columns = f"gene_id symbol context {LEAD} beta se p efdr"
     shown = quantiles["context"].unique()[:MOST_CONTEXTS]
     yield Topic(
         "Real against permuted p-values",
@@ -117,18 +126,19 @@ def _interactions(run: Run, folder: str, efdr: float) -> Iterator[Topic]:
     yield Topic(
         "Interaction eQTLs",
         "Genes found at each eFDR, and each gene's lead variant for each context. The effect is "
-        "the change in the eQTL's effect per SD of the context.",
+        "the change in the eQTL's effect per SD of the context. "
+        f"Effects are {UNITS[unit]} per allele.",
         [
             picture(discovery_curves(genes[genes["context"].isin(shown)], efdr)),
-            table(genes, path, f"gene_id symbol context {LEAD} beta se p efdr"),
+            table(genes, path, f"{columns} follows_expression" if unit == "sd" else columns),
         ],
     )
     hits = run.of_cohort(folder, "top_hits")
     if len(hits):
         yield Topic(
             "Genotype by context at the top hits",
-            "Expression, less covariates, by genotype along the context. Bars are standard errors "
-            "over donors. Lines that are not parallel show the interaction.",
+            f"{PROFILES[unit]} Bars are standard errors over donors. Lines that are not parallel "
+            "show the interaction.",
             [picture(genotype_by_context(_by_hit(hits)))],
         )
 

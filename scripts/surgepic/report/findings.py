@@ -10,9 +10,10 @@ from surgepic.epic import gene_table
 from surgepic.epic.gene_table import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
 from surgepic.genome.genes import gene_names
+from surgepic.interpret.confounding import quality_columns
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.run import Run
-from surgepic.report.words import counted, listed, p_value
+from surgepic.report.words import UNITS, counted, listed, p_value
 from surgepic.surge.selection import WEAK_AGREEMENT
 
 # An annotation that explains less of a context than this does not name it.
@@ -56,6 +57,8 @@ def _cohort(run: Run, name: str) -> Iterator[str]:
         f"{counted(samples['donor_id'].nunique(), 'donor')}, {found:,} of {len(eqtls):,} tested "
         f"genes have a standard eQTL (FDR {SIGNIFICANCE})."
     )
+    if (model := run.model(folder))["model"] == "counts":
+        yield f"Effects are {UNITS[model['beta_unit']]} per allele. {_ambient(model, settings)}"
     contexts = run.table(f"{folder}/surge/variance.tsv")["context"]
     if run.table(f"{folder}/surge/elbo.tsv").empty:
         yield "That is too few to train SURGE, so no context was looked for."
@@ -63,16 +66,31 @@ def _cohort(run: Run, name: str) -> Iterator[str]:
         yield "SURGE found no context in which the genetic control of expression changes."
     else:
         yield f"SURGE found {counted(len(contexts), 'context')} in which genetic control changes."
-    tests = run.tested(f"{folder}/interactions/genes.tsv")
+    tests, on_other_scale = run.tested(f"{folder}/interactions/genes.tsv"), set()
+
+    def describe(rows: pd.DataFrame, column: str) -> str:
+        on_other_scale.update(_following(rows[rows[column] <= settings["efdr"]]))
+        return _interactions(rows, column, settings["efdr"])
+
     for context in contexts:
-        rows = tests[(tests["kind"] == "surge") & (tests["context"] == context)]
-        hits = _interactions(rows, "efdr", settings["efdr"])
+        hits = describe(tests[(tests["kind"] == "surge") & (tests["context"] == context)], "efdr")
         yield f"{context} {_meaning(run, folder, context)}. It has {hits}."
     for kind, label in [("pc", "expression PCs"), ("known", "known contexts")]:
         if len(rows := tests[tests["kind"] == kind]):
-            yield f"The {label} have {_interactions(rows, 'efdr_all_contexts', settings['efdr'])}."
+            yield f"The {label} have {describe(rows, 'efdr_all_contexts')}."
+    if on_other_scale:
+        yield f"Take care: {_scale_caution(settings)}"
     for caution in _cautions(run, folder, settings):
         yield f"Take care: {caution}"
+
+
+def _ambient(model: pd.Series, settings: Settings) -> str:
+    share = f"{100 * model['ambient']:.2g}% of counts"
+    if settings["ambient"] != "auto":
+        return f"Ambient RNA is set to {share}."
+    if model["ambient_genes"] > 0:
+        return f"Ambient RNA is estimated at {share}."
+    return "Ambient RNA is taken to be 0, as it needs eQTLs and repeated samples to be estimated."
 
 
 def _interactions(tests: pd.DataFrame, column: str, threshold: float) -> str:
@@ -80,7 +98,16 @@ def _interactions(tests: pd.DataFrame, column: str, threshold: float) -> str:
         return "no gene that could be tested"
     hits = tests[tests[column] <= threshold].drop_duplicates("gene_id")
     if len(hits):
-        return f"interaction eQTLs for {_genes(hits)} at eFDR {threshold}"
+        found = f"interaction eQTLs for {_genes(hits)} at eFDR {threshold}"
+        if not (following := _following(tests[tests[column] <= threshold])):
+            return found
+        others = hits[~hits["gene_id"].isin(following)]
+        if others.empty:
+            return f"{found}, but only where the eQTL grows with the gene's level"
+        return (
+            f"{found}. In {len(following):,} of them the eQTL grows where the gene is higher, "
+            f"which leaves {_genes(others)} where it does not"
+        )
     nothing = f"no interaction eQTL at eFDR {threshold}"
     # With P permutations, fewer than 1 / (P x threshold) genes cannot reach the threshold.
     if len(likely := tests[tests["fdr"] <= threshold].drop_duplicates("gene_id")):
@@ -89,6 +116,26 @@ def _interactions(tests: pd.DataFrame, column: str, threshold: float) -> str:
             f"call {counted(len(likely), 'gene')}; more `permutations` would settle it"
         )
     return nothing
+
+
+def _following(hits: pd.DataFrame) -> set[str]:
+    """The genes whose every hit could be a constant fold change, seen on another scale."""
+    doubtful = hits["follows_expression"].eq(True) & (hits["beta_unit"] == "sd")
+    return set(hits["gene_id"]) - set(hits.loc[~doubtful, "gene_id"])
+
+
+def _scale_caution(settings: Settings) -> str:
+    scale, remedy = "log-transformed counts", "set `model: counts`"
+    if not settings["from_counts"]:
+        scale = "the supplied values"
+        if settings["normalise"]:
+            scale += " (normalised, and log-transformed if they were counts or TPM)"
+        remedy += " and give counts or TPM, or log2(1 + those) with `scale: log2p1`"
+    return (
+        "interactions in which the eQTL grows where the gene is higher (`follows_expression`) "
+        f"hold on the scale of {scale}, where a constant fold change can look like an interaction. "
+        f"To test fold changes, {remedy}."
+    )
 
 
 def _cautions(run: Run, folder: str, settings: Settings) -> Iterator[str]:
@@ -113,7 +160,9 @@ def _meaning(run: Run, folder: str, context: str) -> str:
     ]
     if telling.empty:
         return "follows none of the sample annotations closely"
-    best = telling.loc[telling["r2_adjusted"].idxmax()]
+    # Cell types differ in depth too, so quality names a context only if it tells clearly more.
+    quality = telling["annotation"].isin(quality_columns(annotations["annotation"]).values())
+    best = telling.loc[(telling["r2_adjusted"] - TELLING_R2 * quality).idxmax()]
     meaning = f"follows {best['annotation']}, which explains {best['r2']:.0%} of it"
     groups = run.table(f"{folder}/surge/annotation_groups.tsv")
     groups = groups[(groups["context"] == context) & (groups["annotation"] == best["annotation"])]
@@ -199,8 +248,12 @@ def _bridge(run: Run, path: str) -> Iterator[str]:
         yield _untested(run.table(path), "The trait could not be tested along the contexts")
     elif peaks.empty:
         yield "The trait's genes are not enriched at any part of a context."
-    for peak in peaks.itertuples():
-        part = "middle" if abs(peak.position) < MIDDLE else "high" if peak.position > 0 else "low"
+    # All positions of a significant run rank the genes much alike, so its peak may lie at its edge.
+    rows = run.table(path)
+    runs = rows["significant"].ne(rows["significant"].shift()).cumsum()
+    centres = rows.groupby(["context", runs])["position"].transform("median")
+    for peak, centre in zip(peaks.itertuples(), centres[peaks.index], strict=True):
+        part = "middle" if abs(centre) < MIDDLE else "high" if centre > 0 else "low"
         yield (
             f"The trait's genes are enriched in the {part} part of {peak.context}, most clearly at "
             f"{peak.position:+.1f} SD (p = {p_value(peak.log10_p_adjusted)}, corrected for all "

@@ -39,6 +39,15 @@ class Run:
         by = [name for name in ("log10_p_gene", "log10_p") if name in rows]
         return rows.sort_values(by, kind="stable") if by else rows
 
+    def model(self, folder: str) -> pd.Series:
+        """The one row of a cohort's model.tsv."""
+        return self.table(f"{folder}/model.tsv").iloc[0]
+
+    def pcs_used(self, folder: str, prefix: str) -> int:
+        """How many PCs are among a cohort's covariates, which may be fewer than were asked for."""
+        names = self.table(f"{folder}/covariates.tsv").columns
+        return int(names.str.fullmatch(rf"{prefix}_\d+").sum())
+
     @property
     def simulated(self) -> bool:
         return any(path.startswith(f"{DEMO}/") for path in input_files(self.settings))

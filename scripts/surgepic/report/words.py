@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 MOST_LISTED = 5
+UNITS = {"sd": "in SDs of expression", "log_fold_change": "natural-log fold changes"}
 
 
 def p_value(log10_p: float) -> str:
