@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -44,3 +45,59 @@ def test_tables_are_matched_by_label():
 def test_bad_tables_are_named(change, message):
     with pytest.raises(InputError, match=message):
         find(**change)
+
+
+def marker_study(interaction, ambient=0.0, log_levels=(-1, 2)):
+    """Counts in two cell types. Every gene marks one of them, and has an eQTL."""
+    rng = np.random.default_rng(1)
+    donors, in_type = np.repeat(np.arange(60), 10), rng.choice([-1, 1], 600)
+    dosages, sizes = rng.binomial(2, 0.4, (60, 200)), rng.uniform(0.5, 2, 600)
+    slopes = rng.normal(0, interaction, 200)
+    effects = rng.choice([-0.5, 0.5], 200) + np.outer(in_type, slopes)
+    levels = np.where(in_type[:, None] == rng.choice([-1, 1], 200), *log_levels)
+    rates = np.exp(levels + (dosages[donors] - 0.8) * effects)
+    counts = rng.poisson(sizes[:, None] * ((1 - ambient) * rates + ambient * rates.mean(axis=0)))
+
+    def fit(change=lambda counts: counts, **options):
+        tables = change(pd.DataFrame(counts)), pd.DataFrame(dosages)
+        return find_contexts(*tables, donors=pd.Series(donors), max_contexts=3, seeds=1, **options)
+
+    return fit, in_type, slopes, pd.Series(sizes)
+
+
+def test_constant_fold_changes_in_markers_give_no_context():
+    fit, in_type, *_ = marker_study(0)
+    assert fit().variance.empty
+    assert fit(lambda counts: counts * 12.3).variance.empty
+    assert not fit(np.log1p, covariates=pd.DataFrame(in_type)).variance.empty
+
+
+def test_nor_do_they_with_ambient_rna_of_a_given_share():
+    fit, *_, sizes = marker_study(0, ambient=0.15)
+    assert fit(ambient=0.15, size_factors=sizes).variance.empty
+    assert not fit(size_factors=sizes).variance.empty
+
+
+def test_counts_give_a_planted_context_with_loadings_in_log_fold_changes():
+    fit, in_type, slopes, sizes = marker_study(0.2, log_levels=(0.5, 2.5))
+    gaps = np.random.default_rng(2).random((600, 200)) < 0.02
+    found = fit(lambda counts: counts.mask(gaps), size_factors=sizes[::-1])
+    assert found.variance.index.tolist() == ["context_1"]
+    assert explained(in_type[:, None], found.contexts.to_numpy()) > 0.8
+    assert 0.5 < abs(np.polyfit(slopes, found.pairs["context_1"], 1)[0]) < 1  # they are shrunk
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "poisson"}, "Choose one of"),
+        ({"model": "counts", "change": lambda counts: counts - 1}, "negative"),
+        ({"model": "gaussian", "ambient": 0.1}, "belong to the count model"),
+        ({"ambient": 5}, "Give a share"),
+        ({"size_factors": pd.Series(np.ones(599))}, "nothing for '599'"),
+        ({"size_factors": pd.Series(np.zeros(600))}, "must be positive"),
+    ],
+)
+def test_bad_options_for_counts_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        marker_study(0)[0](**options)

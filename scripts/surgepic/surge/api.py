@@ -1,21 +1,29 @@
 """SURGE in one call, for notebooks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.linalg import svds
 
+from surgepic.count_model import exposure
 from surgepic.errors import InputError
-from surgepic.matrices import standard_columns
+from surgepic.matrices import covariate_basis, fill_with_means, standard_columns, standardise
 from surgepic.seeds import generator
 from surgepic.surge.climb import Effort
-from surgepic.surge.data import prepare
+from surgepic.surge.data import TrainingData, prepare
 from surgepic.surge.fit import fit_contexts
 from surgepic.surge.folds import Folds
 from surgepic.surge.selection import select_contexts
 from surgepic.surge.tables import context_table, elbo_table, pair_table, variance_table
+from surgepic.surge.weighted.training import training_fitter, weigh
 
 FOLDS = 5
+MODELS = ("auto", "counts", "gaussian")
+LARGEST_AMBIENT = 0.9
+MOST_PCS = 10
+VALUES_PER_PC = 10  # samples, and genes: more PCs would take up the effects themselves
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,9 @@ def find_contexts(
     *,
     donors: pd.Series | None = None,
     covariates: pd.DataFrame | None = None,
+    model: Literal["auto", "counts", "gaussian"] = "auto",
+    size_factors: pd.Series | None = None,
+    ambient: float = 0.0,
     max_contexts: int = 20,
     seeds: int = 3,
     seed: int = 1,
@@ -46,6 +57,10 @@ def find_contexts(
     is samples x numeric columns. Rows are matched by label. Give the genes in genome order:
     contexts are confirmed on held-out runs of neighbouring columns.
 
+    `model` is by default `counts` for values on a linear scale, such as counts or TPM. Effects
+    are then log fold changes. `size_factors` has each sample's depth, by default from the genes
+    given, and `ambient` is the share of counts that come from other donors' cells.
+
     >>> found = find_contexts(expression, dosages, donors=samples["donor_id"])
     >>> found.contexts.join(samples).groupby("cell_type")["context_1"].mean()
     """
@@ -54,15 +69,23 @@ def find_contexts(
     labels = labels.sort_index().sort_values(kind="stable")
     numbers, people = labels.factorize()
     values = expression.loc[labels.index].to_numpy(dtype=float)
-    if constant := expression.columns[np.ptp(values, axis=0) == 0].tolist():
+    if constant := expression.columns[np.fmax.reduce(values) == np.fmin.reduce(values)].tolist():
         raise InputError(f"The expression of '{constant[0]}' is constant. Remove that gene.")
     genotypes = _rows(_rows(dosages, people, "dosages").T, expression.columns, "dosages")
-    data = prepare(
-        np.ascontiguousarray(standard_columns(values)),
-        genotypes.to_numpy(dtype=float).T,
-        numbers,
-        None if covariates is None else _rows(covariates, labels.index, "covariates").to_numpy(),
-    )
+    by_donor = genotypes.to_numpy(dtype=float).T
+    given = None if covariates is None else _rows(covariates, labels.index, "covariates").to_numpy()
+    if model not in MODELS:
+        raise InputError(f"`model` is '{model}'. Choose one of {', '.join(MODELS)}.")
+    if model == "counts" or (model == "auto" and exposure.is_linear(values)):
+        sizes = None if size_factors is None else _rows(size_factors, labels.index, "size_factors")
+        data = _prepare_counts(values.T, by_donor, numbers, given, sizes, ambient)
+    elif size_factors is not None or ambient:
+        raise InputError(
+            "`size_factors` and `ambient` belong to the count model, which is not in use. Remove "
+            "them, or set model='counts' if the values are counts."
+        )
+    else:
+        data = prepare(np.ascontiguousarray(standard_columns(values)), by_donor, numbers, given)
 
     effort = Effort(threads=threads)
     fits = [
@@ -77,6 +100,41 @@ def find_contexts(
         pair_table(selection.fit).set_axis(expression.columns),
         elbo_table(fits),
     )
+
+
+def _prepare_counts(
+    counts: np.ndarray,
+    dosages: np.ndarray,
+    donors: np.ndarray,
+    covariates: np.ndarray | None,
+    size_factors: pd.Series | None,
+    ambient: float,
+) -> TrainingData:
+    """`counts` is genes x samples."""
+    if (counts < 0).any() or np.isinf(counts).any():
+        raise InputError("Counts cannot be negative or infinite. Give raw counts.")
+    if not 0 <= ambient <= LARGEST_AMBIENT:
+        raise InputError(f"`ambient` is {ambient}. Give a share from 0 to {LARGEST_AMBIENT}.")
+    sizes = exposure.size_factors(counts) if size_factors is None else size_factors.to_numpy(float)
+    depth = exposure.Exposure(sizes, ambient=ambient)
+    # A gene's level decides what a fold change does to its counts, so the fit must know it.
+    states = _leading_pcs(exposure.log_rates(counts, sizes))
+    states = states if covariates is None else np.column_stack([covariates, states])
+    depth = replace(depth, unit=exposure.count_unit(counts, sizes, covariate_basis(states)))
+    fitter = training_fitter(depth, donors, states)
+    response, weights = np.empty((2, len(donors), len(counts)), np.float32)
+    for start in range(0, len(counts), fitter.block):
+        part = slice(start, start + fitter.block)
+        response.T[part], weights.T[part] = weigh(fitter, counts[part])
+    return prepare(response, dosages, donors, weights=weights)
+
+
+def _leading_pcs(rates: np.ndarray) -> np.ndarray:
+    """Samples x a few PCs of genes x samples, which is overwritten."""
+    fill_with_means(rates, np.isnan(rates))
+    standardise(rates)
+    count = min(MOST_PCS, min(rates.shape) // VALUES_PER_PC)
+    return svds(rates, count, rng=0)[2].T if count else np.empty((rates.shape[1], 0))
 
 
 def _rows(table: pd.DataFrame | pd.Series, wanted: pd.Index, name: str) -> pd.DataFrame:
