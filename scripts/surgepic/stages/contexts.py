@@ -6,7 +6,6 @@ import pandas as pd
 from surgepic.errors import FilePath, Files, Settings
 from surgepic.io.results import write_array, write_parquet, write_tsv
 from surgepic.ledger import Ledger
-from surgepic.progress import progress
 from surgepic.seeds import generator
 from surgepic.surge import tables
 from surgepic.surge.climb import Effort
@@ -15,7 +14,7 @@ from surgepic.surge.fit import fit_contexts, refit
 from surgepic.surge.folds import Folds, split_genome
 from surgepic.surge.pairs import choose_pairs
 from surgepic.surge.selection import select_contexts
-from surgepic.surge.weighted.training import training_fitter, weigh
+from surgepic.surge.weighted.training import weigh
 from surgepic.work.checkpoints import CheckpointFile, checkpoint_folder
 from surgepic.work.cohort import (
     read_covariate_matrix,
@@ -51,12 +50,11 @@ def write_training(
         write_array(np.empty((0, 0)), outputs["weights"])
         return
     donors = read_donors(files["samples"])
-    fitter = training_fitter(exposure, donors, read_state_covariates(files, len(donors)))
-    response, weights = np.empty((2, len(donors), len(rows)), np.float32)
-    for start in progress(range(0, len(rows), fitter.block), "blocks of genes"):
-        part = slice(start, start + fitter.block)
-        counts = np.load(files["counts"], mmap_mode="r")[rows.iloc[part]]
-        response.T[part], weights.T[part] = weigh(fitter, counts)
+    counts, covariates = (
+        np.load(files["counts"], mmap_mode="r"),
+        read_state_covariates(files, len(donors)),
+    )
+    response, weights = weigh(counts, rows.to_numpy(), exposure, donors, covariates)
     write_array(response, outputs["expression"])
     write_array(weights, outputs["weights"])
 

@@ -17,7 +17,7 @@ from surgepic.surge.fit import fit_contexts
 from surgepic.surge.folds import Folds
 from surgepic.surge.selection import select_contexts
 from surgepic.surge.tables import context_table, elbo_table, pair_table, variance_table
-from surgepic.surge.weighted.training import training_fitter, weigh
+from surgepic.surge.weighted.training import weigh
 
 FOLDS = 5
 MODELS = ("auto", "counts", "gaussian")
@@ -121,11 +121,7 @@ def _prepare_counts(
     states = _leading_pcs(exposure.log_rates(counts, sizes))
     states = states if covariates is None else np.column_stack([covariates, states])
     depth = replace(depth, unit=exposure.count_unit(counts, sizes, covariate_basis(states)))
-    fitter = training_fitter(depth, donors, states)
-    response, weights = np.empty((2, len(donors), len(counts)), np.float32)
-    for start in range(0, len(counts), fitter.block):
-        part = slice(start, start + fitter.block)
-        response.T[part], weights.T[part] = weigh(fitter, counts[part])
+    response, weights = weigh(counts, np.arange(len(counts)), depth, donors, states)
     return prepare(response, dosages, donors, weights=weights)
 
 

@@ -102,8 +102,7 @@ def prepare(
     intercept. `donors` gives each sample's row of `dosages`, and must not decrease.
     `donor_effects` defaults to whether any donor has repeated samples. With `donor_order`, donor
     d takes the genotype of donor `donor_order[d]` in the interaction term only. For counts,
-    `expression` and `weights` are the transposes of what `weighted.training.weigh` gives, and the
-    covariates go there.
+    `expression` and `weights` come from `weighted.training.weigh`, which takes the covariates.
     """
     _check_shapes(expression, dosages, donors)
     starts = np.searchsorted(donors, np.arange(len(dosages) + 1))

@@ -5,18 +5,34 @@ import numpy as np
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
 from surgepic.matrices import covariate_basis
+from surgepic.progress import progress
 
-LARGEST_RESIDUAL = 8  # in SDs: one wild value would otherwise become a context of its own
-
-
-def training_fitter(exposure: Exposure, donors: np.ndarray, covariates: np.ndarray) -> CountFitter:
-    intercepts = "donor" if len(donors) > donors.max() + 1 else "none"
-    return CountFitter(exposure, donors, covariate_basis(covariates), intercepts)  # type: ignore[arg-type]
+# One wild value would become a context of its own, so responses are held to a log fold change
+# plus so many SDs of their noise.
+LARGEST_EFFECT, LARGEST_RESIDUAL = 3, 8
 
 
-def weigh(fitter: CountFitter, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both genes x samples. The weights of a gene that is noisier than its model are lowered."""
-    working = fitter.fit(counts)
-    weights = working.weights / np.maximum(working.squares / np.maximum(working.df, 1), 1)[:, None]
-    limit = LARGEST_RESIDUAL / np.sqrt(weights)
-    return working.response.clip(-limit - 3, limit + 3), weights
+def weigh(
+    counts: np.ndarray,
+    rows: np.ndarray,
+    exposure: Exposure,
+    donors: np.ndarray,
+    covariates: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The responses and weights of some rows of genes x samples, each as samples x rows.
+
+    The covariates must tell each gene's level, as a few expression PCs do.
+    """
+    repeated = len(donors) > donors.max() + 1
+    basis = covariate_basis(covariates)
+    fitter = CountFitter(exposure, donors, basis, "donor" if repeated else "none")
+    response, weights = np.empty((2, len(donors), len(rows)), np.float32)
+    for start in progress(range(0, len(rows), fitter.block), "blocks of genes"):
+        part = slice(start, start + fitter.block)
+        working = fitter.fit(counts[rows[part]])
+        # A gene that is noisier than its model must not have more say for it.
+        noise = np.maximum(working.squares / np.maximum(working.df, 1), 1)[:, None]
+        limit = LARGEST_EFFECT + LARGEST_RESIDUAL * np.sqrt(noise / working.weights)
+        response.T[part] = working.response.clip(-limit, limit)
+        weights.T[part] = working.weights / noise
+    return response, weights
