@@ -17,14 +17,18 @@ SMALL = Size(
 
 
 def write_small_study(folder, seed=1, **sizes):
-    """The demo's files, plus expression.tsv and samples.tsv: log means by donor and cell type."""
+    """The demo's files, and by donor and cell type: samples.tsv, counts.tsv and expression.tsv.
+
+    The last holds log means.
+    """
     study = simulate_study(seed, replace(SMALL, **sizes))
     write_study(study, folder)
     cells = study.cells.annotations
-    counts = pd.DataFrame(study.cells.counts.toarray(), cells.index, study.genes["gene_id"])
+    counts = pd.DataFrame(study.cells.counts[:, :-1].toarray(), cells.index, study.genes["gene_id"])
     sample_ids = (cells["donor_id"] + "." + cells["cell_type"].str[0]).rename("sample_id")
     expression = np.log2(counts.groupby(sample_ids).mean() + 0.1)
     write_tsv(expression.T.reset_index(), folder / "expression.tsv")
+    write_tsv(counts.groupby(sample_ids).sum().T.reset_index(), folder / "counts.tsv")
     samples = cells.drop(columns="activation").groupby(sample_ids).first()
     write_tsv(samples.reset_index(), folder / "samples.tsv")
     return study

@@ -4,9 +4,12 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import pytest
+from anndata import read_h5ad
+from scipy import stats
 
 from surgepic.io.results import read_tsv
-from surgepic.simulate.study import PLANTED_CELL_TYPE
+from surgepic.simulate.study import AMBIENT, PLANTED_CELL_TYPE
 from tests.support.plans import large_config
 from tests.support.workflow import planned_jobs, run_workflow
 
@@ -26,24 +29,48 @@ def planted_correlations(demo):
     return pd.DataFrame({name: contexts.corrwith(values) for name, values in truth.items()})
 
 
-def test_the_first_two_contexts_are_the_planted_ones(demo):
-    # Faint further ones are real too: the effects are planted on the scale of Poisson means.
-    assert result(demo, "cohorts/demo/surge/variance.tsv")["psmve"].head(2).sum() > 0.95
-    correlations = planted_correlations(demo).abs().head(2)
+def planted_genes(demo):
+    planted = result(demo, "demo/planted.tsv").set_index("gene_id")
+    return planted.assign(constant=planted.filter(like="eqtl_by_").eq(0).all(axis=1))
+
+
+def test_the_contexts_are_the_two_planted_ones(demo):
+    correlations = planted_correlations(demo).abs()
+    assert len(correlations) == len(result(demo, "cohorts/demo/surge/variance.tsv")) == 2
     assert correlations.max().min() > 0.85
     assert correlations.idxmax().is_unique
 
 
 def test_interaction_eqtls_are_the_planted_ones(demo):
-    planted = result(demo, "demo/planted.tsv").set_index("gene_id")
-    genes = result(demo, "cohorts/demo/interactions/genes.tsv")
+    planted = planted_genes(demo)
+    found = result(demo, "cohorts/demo/interactions/genes.tsv").query("efdr <= 0.05")
+    # Most genes have too few counts to show an interaction in 16,000 cells.
+    cells = read_h5ad(demo / "results/demo/cells.h5ad")
+    expressed = cells[:, planted.index].X.mean(axis=0).A1 >= 0.5
     for state, context in planted_correlations(demo).abs().idxmax().items():
-        found = genes.loc[(genes["context"] == context) & (genes["efdr"] <= 0.05), "gene_id"]
-        true = planted[f"eqtl_by_{state}"] != 0
-        assert true[found].sum() > 0.5 * true.sum()
+        genes = found.loc[found["context"] == context, "gene_id"]
+        true = (planted[f"eqtl_by_{state}"] != 0) & expressed
+        assert true[genes].sum() > 0.5 * true.sum()
+
     # A learned context is a mixture of the true ones, so only genes with neither are null.
-    null = (planted["eqtl_by_monocyte"] == 0) & (planted["eqtl_by_activation"] == 0)
-    assert null[genes.query("efdr <= 0.05")["gene_id"]].mean() < 0.15
+    for calls in (found, *(calls for _, calls in found.groupby("context"))):
+        false = planted["constant"][calls["gene_id"]]
+        assert stats.binomtest(false.sum(), len(false), 0.05).proportion_ci().low <= 0.05
+
+
+def test_effects_are_the_planted_log_fold_changes(demo):
+    pairs = pd.read_parquet(demo / "results/cohorts/demo/eqtl/pairs")
+    causal = pairs.merge(planted_genes(demo).query("constant"), on=["gene_id", "variant_id"])
+    assert len(causal) > 500
+    for genes in (causal, causal.dropna(subset="marker_of")):
+        assert np.polyfit(genes["eqtl"], genes["beta"], 1)[0] == pytest.approx(1, abs=0.1)
+
+
+def test_ambient_rna_is_found(demo):
+    model = result(demo, "cohorts/demo/model.tsv").iloc[0]
+    assert model["model"] == "counts"
+    # The planted eQTLs of monocyte genes fade in other cells too, which raises the estimate.
+    assert 0.8 < model["ambient"] / np.mean(list(AMBIENT.values())) < 2
 
 
 def test_the_planted_cell_type_alone_is_enriched(demo):

@@ -3,6 +3,9 @@
 Two contexts are planted: some eQTLs are stronger in monocytes, and others change with a
 continuous state of activation. The trait acts through monocyte eQTLs of monocyte genes, so
 through one end of the first context, and in one cell type of the atlas.
+
+The cells also have what misleads a test of interactions in real data: markers that are nearly
+silent in other types, many low genes, overdispersion, types of unequal depth, and ambient RNA.
 """
 
 from dataclasses import dataclass
@@ -21,7 +24,10 @@ from surgepic.simulate.population import (
 
 CELL_TYPES = {"Monocyte": 0.3, "T cell": 0.35, "B cell": 0.2, "NK cell": 0.15}
 PLANTED_CELL_TYPE = "Monocyte"
-POOLS = 4
+DEPTHS = {"Monocyte": 1.5, "T cell": 0.8, "B cell": 0.9, "NK cell": 0.8}
+AMBIENT = {"pool1": 0.02, "pool2": 0.03, "pool3": 0.04, "pool4": 0.05}  # shares of the counts
+MARKER_FOLDS = (4, 200)
+MITOCHONDRIAL_SHARE = 0.04
 MITOCHONDRIAL_GENE = "MT-SIM1"
 
 
@@ -40,7 +46,7 @@ class Size:
 
 @dataclass(frozen=True)
 class Cells:
-    counts: sparse.csr_matrix  # cells x genes
+    counts: sparse.csr_matrix  # cells x genes, and MITOCHONDRIAL_GENE last
     annotations: pd.DataFrame  # indexed by cell ID
 
 
@@ -53,7 +59,7 @@ class DemoStudy:
     donor_dosages: np.ndarray  # variants x donors
     panel_dosages: np.ndarray  # variants x people
     cells: Cells
-    atlas: Cells  # its last column is MITOCHONDRIAL_GENE
+    atlas: Cells
     gwas: pd.DataFrame
 
 
@@ -102,8 +108,9 @@ def _plant(rng: np.random.Generator, genes: pd.DataFrame, variants: pd.DataFrame
             "gene_id": genes["gene_id"],
             "variant_id": variants["variant_id"].to_numpy()[rows],
             "variant_row": rows,
-            "baseline": rng.normal(0.2, 0.6, count),
             "marker_of": marker_of,
+            **_type_levels(rng, marker_of),
+            "overdispersion": rng.lognormal(np.log(0.25), 0.6, count),
             "activation_response": sometimes(0.15, 0.3, 0.6),
             "eqtl": main,
             "eqtl_by_monocyte": direction * in_monocytes,
@@ -111,6 +118,20 @@ def _plant(rng: np.random.Generator, genes: pd.DataFrame, variants: pd.DataFrame
             "trait_z": acts_on_trait * sometimes(1, 5, 9),
         }
     )
+
+
+def _type_levels(rng: np.random.Generator, marker_of: np.ndarray) -> dict[str, np.ndarray]:
+    """For each cell type, every gene's log mean count in a cell of depth 1."""
+    count = len(marker_of)
+    graded = rng.normal(0, 0.4, (len(CELL_TYPES), count)) * (rng.random(count) < 0.8)
+    ordinary = rng.normal(-1, 1.4, count).clip(max=3) + graded
+    # A gene is known as a marker only if its own type expresses it well.
+    own = rng.normal(0.3, 0.9, count)
+    elsewhere = own - rng.uniform(*np.log(MARKER_FOLDS), count) - np.abs(graded)
+    return {
+        f"level_in_{name}": np.select([marker_of == name, marker_of != ""], [own, low], level)
+        for name, low, level in zip(CELL_TYPES, elsewhere, ordinary, strict=True)
+    }
 
 
 def _central_common_variants(genes: pd.DataFrame, variants: pd.DataFrame) -> np.ndarray:
@@ -130,7 +151,7 @@ def _simulate_donors(rng: np.random.Generator, count: int) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "donor_id": [f"donor{number:03d}" for number in range(1, count + 1)],
-            "pool": [f"pool{number % POOLS + 1}" for number in range(count)],
+            "pool": np.resize(list(AMBIENT), count),
             "age": rng.integers(20, 80, count),
             "sex": rng.choice(["female", "male"], count),
         }
@@ -141,14 +162,15 @@ def _simulate_states(
     rng: np.random.Generator, planted: pd.DataFrame, count: int
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Cells' types and activation, and the cells x genes log means that follow from them."""
-    cell_type = rng.choice(list(CELL_TYPES), count, p=list(CELL_TYPES.values()))
+    kinds = rng.choice(len(CELL_TYPES), count, p=list(CELL_TYPES.values()))
     activation = rng.uniform(-(3**0.5), 3**0.5, count)
+    levels = [planted[f"level_in_{name}"] + np.log(DEPTHS[name]) for name in CELL_TYPES]
     log_means = (
-        planted["baseline"].to_numpy()
-        + 1.3 * (cell_type[:, None] == planted["marker_of"].to_numpy(str))
+        np.array(levels)[kinds]
         + np.outer(activation, planted["activation_response"])
         + rng.normal(0, 0.3, (count, 1))
     )
+    cell_type = np.array(list(CELL_TYPES))[kinds]
     return pd.DataFrame({"cell_type": cell_type, "activation": activation}), log_means
 
 
@@ -172,20 +194,39 @@ def _simulate_cohort(
             + np.outer(states["activation"], planted["eqtl_by_activation"])
         )
         donor_effect = pool_effects[donor["pool"]] + rng.normal(0, 0.08, len(planted))
-        counts.append(_draw_counts(rng, log_means + donor_effect + genotype * effects))
+        counts.append(_draw_counts(rng, planted, log_means + donor_effect + genotype * effects))
         annotations.append(states.assign(**donor))
+    counts = _with_ambient(rng, counts, donors["pool"])
     return _named_cells(sparse.vstack(counts, format="csr"), pd.concat(annotations), "cell")
+
+
+def _with_ambient(
+    rng: np.random.Generator, counts: list[sparse.csr_matrix], pools: pd.Series
+) -> list[sparse.csr_matrix]:
+    """Each donor's cells, with a share of their molecules swapped for those of the whole pool."""
+    soups = pd.DataFrame([cells.sum(axis=0).A1 for cells in counts]).groupby(pools).sum()
+    mixed = []
+    for cells, pool in zip(counts, pools, strict=True):
+        own, soup = cells.copy(), soups.loc[pool].to_numpy()
+        own.data = rng.binomial(cells.data, 1 - AMBIENT[pool])
+        swapped = rng.multinomial((cells - own).sum(axis=1).A1, soup / soup.sum())
+        mixed.append((own + sparse.csr_matrix(swapped)).astype(np.int32))
+    return mixed
 
 
 def _simulate_atlas(rng: np.random.Generator, planted: pd.DataFrame, count: int) -> Cells:
     states, log_means = _simulate_states(rng, planted, count)
-    counts = _draw_counts(rng, log_means)
-    counts = sparse.hstack([counts, sparse.csr_matrix(counts.sum(axis=1) // 25)], format="csr")
-    return _named_cells(counts.astype(np.int32), states[["cell_type"]], "atlas_cell")
+    return _named_cells(_draw_counts(rng, planted, log_means), states[["cell_type"]], "atlas_cell")
 
 
-def _draw_counts(rng: np.random.Generator, log_means: np.ndarray) -> sparse.csr_matrix:
-    return sparse.csr_matrix(rng.poisson(np.exp(log_means)).astype(np.int32))
+def _draw_counts(
+    rng: np.random.Generator, planted: pd.DataFrame, log_means: np.ndarray
+) -> sparse.csr_matrix:
+    """Negative binomial counts, and a last column for MITOCHONDRIAL_GENE."""
+    phi = planted["overdispersion"].to_numpy()
+    rates = rng.gamma(1 / phi, phi * np.exp(log_means))
+    mitochondrial = rates.sum(axis=1) * rng.lognormal(np.log(MITOCHONDRIAL_SHARE), 0.4, len(rates))
+    return sparse.csr_matrix(rng.poisson(np.column_stack([rates, mitochondrial])).astype(np.int32))
 
 
 def _named_cells(counts: sparse.csr_matrix, annotations: pd.DataFrame, prefix: str) -> Cells:

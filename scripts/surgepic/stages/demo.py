@@ -89,9 +89,9 @@ def write_study(study: DemoStudy, folder: FilePath) -> None:
     panel_people = [f"person{number + 1}" for number in range(study.panel_dosages.shape[1])]
     write_tsv(study.genes, folder / "genes.tsv")
     write_tsv(study.planted.drop(columns="variant_row"), folder / "planted.tsv")
-    write_cells(study.cells, study.genes, folder / "cells.h5ad")
     extra = pd.DataFrame({"gene_id": [MITOCHONDRIAL_GENE], "symbol": MITOCHONDRIAL_GENE})
-    write_cells(study.atlas, pd.concat([study.genes, extra]), folder / "atlas.h5ad")
+    for name, cells in (("cells", study.cells), ("atlas", study.atlas)):
+        write_cells(cells, pd.concat([study.genes, extra]), folder / f"{name}.h5ad")
     write_vcf(study.variants, study.donor_dosages, study.donor_ids, folder / "donors.vcf.gz")
     write_plink(study.variants, study.panel_dosages, panel_people, folder / "panel.bed")
     write_gwas(study.gwas, folder / "gwas.tsv.gz")
