@@ -7,6 +7,7 @@ from surgepic.cohort import pcs as module
 from surgepic.cohort.pcs import (
     MOST_VARIANTS,
     PRUNE_R2,
+    above_noise,
     outlier_scores,
     principal_components,
     prune,
@@ -36,6 +37,27 @@ def test_pcs_equal_the_svd_whatever_the_features_signs(monkeypatch, shape, large
 
 def test_no_pc_beyond_the_rank():
     assert principal_components(np.tile(factors(2, 30), (10, 1)), 8).shape == (30, 2)
+
+
+@pytest.mark.parametrize("planted", [0, 1, 4])
+@pytest.mark.parametrize(
+    ("genes", "donors", "most_samples", "donor_sd"),
+    [(1000, 150, 1, 0), (1000, 40, 20, 0), (1000, 40, 20, 0.7), (200, 40, 30, 0.7)],
+)
+def test_the_pcs_above_noise_are_the_planted_ones(planted, genes, donors, most_samples, donor_sd):
+    """Among samples of unequal noise, and donors of unequal size whose samples are alike."""
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        donor = np.repeat(np.arange(donors), rng.integers(1, most_samples + 1, donors))
+        values = rng.normal(size=(genes, len(donor))) * rng.lognormal(0, 0.25, len(donor))
+        values += rng.normal(0, donor_sd, (genes, donors))[:, donor]
+        values += rng.normal(0, 0.4, (genes, planted)) @ rng.normal(size=(planted, len(donor)))
+        centred = stats.zscore(values, axis=1)
+        pcs = principal_components(centred, 10)
+        found = above_noise(centred, pcs, donor)
+        assert planted <= found <= planted + 1
+        # A sample that is far noisier than the rest can pass for a factor, and costs only itself.
+        assert ((pcs[:, planted:found] ** 2).max(axis=0) > len(donor) / 2).all()
 
 
 def test_outlier_scores_are_z_scores_of_scipys_mahalanobis_distance():

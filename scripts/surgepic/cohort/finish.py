@@ -36,6 +36,7 @@ class Counted:
     counts: np.ndarray  # genes x samples
     gene_ids: Iterable[str]
     sizes: pd.DataFrame  # `size_factor`, then the share of it that is from each batch
+    unit: float = 1.0  # about the value of one count
 
 
 def finish_cohort(
@@ -80,7 +81,7 @@ def finish_cohort(
         sizes = counted.sizes.iloc[samples.index].reset_index(drop=True)
         sizes = sizes.loc[:, sizes.any()]
         counts, ids = _expressed(counted, samples, genes, ledger)
-        matrix = log_rates(counts, sizes["size_factor"].to_numpy())
+        matrix = log_rates(counts, sizes["size_factor"].to_numpy(), counted.unit)
         fill_with_means(matrix, np.isnan(matrix))
         standardise(matrix)
     genes["row"] = pd.Index(ids).get_indexer(genes["gene_id"])

@@ -10,7 +10,13 @@ from surgepic.cohort.finish import Cohort, Counted, finish_cohort
 from surgepic.cohort.gene_status import set_status
 from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, MOSTLY_ZERO, normalise_table
 from surgepic.cohort.selection import drop_rows
-from surgepic.count_model.exposure import LARGEST_LOG_VALUE, is_linear, log_rates, size_factors
+from surgepic.count_model.exposure import (
+    LARGEST_LOG_VALUE,
+    is_linear,
+    log_rates,
+    rough_unit,
+    size_factors,
+)
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from surgepic.matrices import varies
@@ -42,7 +48,7 @@ def cohort_from_table(
     columns = values.columns.get_indexer(samples["sample_id"])
     matrix = values.to_numpy()[np.ix_(genes.index, columns)]
 
-    counts = _as_counts(matrix, model=model, scale=scale, normalise=normalise, where=where)
+    counts = as_counts(matrix, model=model, scale=scale, normalise=normalise, where=where)
     is_counts = counts is not None
     strict = normalise or is_counts
     empty = _empty_samples(matrix, strict)
@@ -56,9 +62,9 @@ def cohort_from_table(
     matrix = counts = matrix[:, ~empty] if empty.any() else matrix
     counted = None
     if is_counts:
-        sizes = size_factors(counts)
-        matrix = log_rates(counts, sizes) / np.log(2)
-        matrix[~varies(counts)] = 0
+        sizes, unit = size_factors(counts), rough_unit(counts)
+        matrix = log_rates(counts, sizes, unit) / np.log(2)
+        matrix[~varies(counts)] *= 0  # which keeps the gaps
     table = normalise_table(matrix, quantiles=normalise)
     del matrix
     genes = genes.assign(mean_expression=table.means)
@@ -71,7 +77,9 @@ def cohort_from_table(
         shares = pd.get_dummies(samples[batch], prefix="batch", dummy_na=True) if batch else None
         of_samples = pd.DataFrame({"size_factor": sizes}, samples.index)
         of_samples = pd.concat([of_samples, shares], axis=1).astype(float)
-        counted = Counted(counts[tested].astype(np.float32), genes["gene_id"][tested], of_samples)
+        counted = Counted(
+            counts[tested].astype(np.float32), genes["gene_id"][tested], of_samples, unit
+        )
     del counts
 
     cohort = finish_cohort(
@@ -88,7 +96,7 @@ def cohort_from_table(
     return replace(cohort, outliers=pd.concat([lost, cohort.outliers]))
 
 
-def _as_counts(
+def as_counts(
     matrix: np.ndarray, *, model: str, scale: str, normalise: bool, where: str
 ) -> np.ndarray | None:
     """The values on a linear scale if the count model applies, and otherwise None."""

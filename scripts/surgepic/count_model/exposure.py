@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from surgepic.errors import InputError
+from surgepic.matrices import fill_with_means
 
 LARGEST_LOG_VALUE = 50
 RATIO_GENES = 2000
 LEAST_MEDIAN_COUNT = 5
-UNIT_QUANTILE = 0.1
+UNIT_QUANTILE, UNIT_GENES = 0.1, 2000
+LEAST_ONES, FEWEST_WITH_ZEROS = 0.1, 20
 
 
 @dataclass(frozen=True)
@@ -58,40 +60,64 @@ def is_whole(values: np.ndarray) -> bool:
     return not (values % 1 > 0).any()
 
 
+def are_counts(values: np.ndarray) -> bool:
+    """Whether genes x samples are whole, and not just rounded multiples such as TPM x 1000.
+
+    In counts, many of the genes that fall to 0 in some samples are at 1 in others.
+    """
+    low = (values == 0).any(axis=1) & (values > 0).any(axis=1)
+    ones = (values == 1).any(axis=1)[low]
+    return is_whole(values) and bool(len(ones) < FEWEST_WITH_ZEROS or ones.mean() >= LEAST_ONES)
+
+
 def size_factors(counts: np.ndarray) -> np.ndarray:
     """For genes x samples: each sample's median ratio to the mean sample, among the top genes.
 
     A median ignores the few genes that fill a library. It needs counts well above 0, so genes
     that a sample would hardly show are left out, and a shallow study takes its totals.
     """
-    means = np.nanmean(counts, axis=1, dtype=float)
-    totals = np.nansum(counts, axis=0, dtype=float) / (means @ ~np.isnan(counts))
+    means, totals = _margins(counts)
     least = np.sort(means)[-min(RATIO_GENES, (len(means) + 1) // 2)]
-    if is_whole(counts[means >= least]):
-        least = max(least, LEAST_MEDIAN_COUNT / np.median(totals))
-    top = means >= least
+    top = means >= max(least, LEAST_MEDIAN_COUNT * rough_unit(counts) / np.median(totals))
     if top.sum() < min(50, len(means) / 2):
         return totals
     ratios = np.ma.median(np.ma.masked_invalid(counts[top] / means[top, None]), axis=0).filled(0)
     return np.where(ratios > totals / 10, ratios, totals)
 
 
+def _margins(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's mean, and each sample's total over that of the means of the genes that it has."""
+    present = ~np.isnan(counts)
+    means = np.nansum(counts, axis=1, dtype=float) / present.sum(axis=1).clip(1)
+    return means, np.nansum(counts, axis=0, dtype=float) / (means @ present)
+
+
+def rough_unit(values: np.ndarray) -> float:
+    """`count_unit` before there are covariates, so that no step depends on a table's unit."""
+    means, totals = _margins(values)
+    seen = np.flatnonzero(means)
+    some = seen[np.argsort(means[seen])][:: 1 + len(seen) // UNIT_GENES]
+    return count_unit(values[some], totals, np.full((len(totals), 1), len(totals) ** -0.5))
+
+
 def count_unit(values: np.ndarray, sizes: np.ndarray, basis: np.ndarray) -> float:
-    """The value of one count in genes x samples, or 1 for whole numbers.
+    """The value of one count in genes x samples, which is 1 for counts.
 
     With a unit k the variance is k mu + phi mu², so a gene's variance over its mean is at least k.
     The quietest genes come nearest to that, once the covariates' `basis` is taken out.
     """
-    values = values[~np.isnan(values).any(axis=1)]
-    samples, rank = basis.shape
-    if is_whole(values) or samples <= rank:
+    rank, present = basis.shape[1], ~np.isnan(values)
+    usable = (present.sum(axis=1) > rank) & (values > 0).any(axis=1)
+    if are_counts(values) or not usable.any():
         return 1.0
-    rates = values / sizes
-    squares = (((rates - rates @ basis @ basis.T) * sizes) ** 2).sum(axis=1)
-    ratios = squares / values.sum(axis=1) * samples / (samples - rank)
+    values, present = values[usable], present[usable]
+    rates, samples = values / sizes, present.sum(axis=1)
+    fill_with_means(rates, ~present)
+    squares = np.sum(((rates - rates @ basis @ basis.T) * sizes) ** 2, axis=1, where=present)
+    ratios = squares / np.nansum(values, axis=1) * samples / (samples - rank)
     return float(np.quantile(ratios, UNIT_QUANTILE)) or 1.0
 
 
-def log_rates(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def log_rates(counts: np.ndarray, sizes: np.ndarray, unit: float = 1.0) -> np.ndarray:
     """log(1 + counts) of genes x samples, as if every sample had the mean depth."""
-    return np.log1p(counts * (sizes.mean() / sizes).astype(counts.dtype))
+    return np.log1p(counts * (sizes.mean() / sizes / unit).astype(counts.dtype))

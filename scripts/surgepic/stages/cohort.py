@@ -93,7 +93,8 @@ def gather_covariates(files: Files, outputs: Files, settings: Settings) -> None:
     if not files["table"]:
         # Counts of cells are not corrected for their batches, whose shares follow `size_factor`.
         batches = pd.read_parquet(files["sizes"]).iloc[:, 2:].reindex(samples.index)
-        given = given.join(batches.drop(columns=given.columns, errors="ignore"))
+        # If `covariate_columns` names the batch too, the shares replace the commonest label.
+        given = given.drop(columns=batches.columns, errors="ignore").join(batches)
         refuse_beyond(COVARIATES, given.shape[1], "The covariates and batches")
     design = build_design(given, pd.concat(pcs, axis=1), samples["donor_id"], ledger)
 
