@@ -3,6 +3,7 @@
 import gzip
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import anndata
@@ -80,6 +81,7 @@ def moved(gwas):
 def test_a_valid_study_passes_with_its_overlaps(study):
     study.set("cells", traits=["trait"], batch="pool", covariate_columns=["age"])
     study.set("table", known_contexts=["cell_type"], covariate_columns=["age", "sex"])
+    study.set("table", traits=["trait"])
     summary = study.check("table cells panel trait atlas", gene_sets=["gene_sets.gmt"]).verdict()
     assert summary.count("donors: 30 have genotypes and expression") == 2
     for reference in ("panels.panel", "cohorts.cells"):
@@ -177,6 +179,31 @@ def test_normalised_values_given_as_counts(study, part, name):
     cells = anndata.read_h5ad(name)
     anndata.AnnData(cells.X.log1p(), cells.obs, cells.var).write_h5ad(name)
     study.refuses(part, f"{name}.* are not counts")
+
+
+@pytest.mark.parametrize("settings", [{"model": "counts"}, {"scale": "log2p1"}])
+@pytest.mark.parametrize("most_values", [10**6, 1])
+def test_negative_values_are_not_counts(study, monkeypatch, settings, most_values):
+    monkeypatch.setattr(cohorts, "MOST_VALUES", most_values)
+    study.set("table", **settings)
+    study.refuses("table", "expression.tsv: .*`scale`")
+
+
+def test_the_first_rows_of_a_tpm_table_need_not_look_linear(study, monkeypatch):
+    monkeypatch.setattr(cohorts, "MOST_VALUES", 1)
+    counts = pd.read_csv("counts.tsv", sep="\t", index_col=0)
+    counts.div(np.where(np.arange(len(counts)) < 30, 1e4, 0.3), axis=0).to_csv("tpm.csv")
+    study.set("table", expression="tpm.csv", model="counts")
+    study.refuses("table")
+
+
+def test_batches_count_among_the_covariates_of_counts(study, monkeypatch):
+    study.set("cells", batch="pool", covariate_columns=["age", "pool"])
+    assert "3 columns for the batches" in "".join(study.check("cells").lines)
+    monkeypatch.setattr(cohorts, "COVARIATES", replace(cohorts.COVARIATES, most=3))
+    study.refuses("cells", "The covariates and batches")
+    study.set("cells", model="gaussian")
+    study.refuses("cells")
 
 
 def test_more_covariates_than_samples(study):

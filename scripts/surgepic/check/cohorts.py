@@ -8,6 +8,7 @@ from surgepic.check.genes import check_placed, compare_with_genotypes
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
 from surgepic.check.traits import Checked, GeneReader
 from surgepic.cohort.covariates import build_design, encode_covariates
+from surgepic.cohort.from_table import as_counts
 from surgepic.eqtl.analyses import code_known_context
 from surgepic.errors import InputError, Settings, examples, require_columns
 from surgepic.io.counts.open import Counts, open_counts
@@ -15,6 +16,7 @@ from surgepic.io.expression import Expression, read_expression
 from surgepic.io.samples import read_samples
 from surgepic.io.tables.read import read_layout, read_table
 from surgepic.ledger import Ledger
+from surgepic.limits import COVARIATES, refuse_beyond
 from surgepic.stages.cells import LABELS, choose_cells
 from surgepic.stages.samples import covariate_table, gene_annotation, table_samples
 from surgepic.values import infer_types
@@ -49,14 +51,14 @@ def _check_table(
     ]
     if expression is None:
         return None
+    complete = len(expression.values) != rows
     if genotypes and all(readable):
-        findings.attempt(_check_samples, expression, genotypes.people, settings, findings)
+        findings.attempt(_check_samples, expression, complete, genotypes.people, settings, findings)
     if expression.genes is not None or not settings["genes"]:
         annotation = findings.attempt(gene_annotation, path, expression, settings["genes"])
     if annotation is None:
         return None
     source = settings["genes"] if expression.genes is None else path
-    complete = len(expression.values) != rows
     all_genes = complete or expression.genes is None
     compare_with_genotypes(annotation, source, genotypes, settings, findings, all_genes=all_genes)
     ids = expression.values.index
@@ -81,7 +83,11 @@ def _place_first(
 
 
 def _check_samples(
-    expression: Expression, genotyped: list[str], settings: Settings, findings: Findings
+    expression: Expression,
+    complete: bool,
+    genotyped: list[str],
+    settings: Settings,
+    findings: Findings,
 ) -> None:
     (path,) = settings["expression"]
     joins = {key: settings[key] for key in ("samples", "donor", "keep", "covariates")}
@@ -89,6 +95,8 @@ def _check_samples(
         path, expression, **joins, genotyped=genotyped, ledger=Ledger()
     )
     _report_donors(samples, left_out, "samples", findings)
+    values = expression.values[samples["sample_id"]]
+    findings.attempt(_check_model, values, complete, settings, findings)
     samples = infer_types(samples, text=[settings[key] for key in LABELS])
     where = settings["samples"] or f"{path} (the cohort has no `samples` table)"
     for key in ("batch", "cell_type", "ancestry"):
@@ -105,6 +113,16 @@ def _check_samples(
     if given.shape[1]:
         design = build_design(given, given[[]], samples["donor_id"], Ledger())
         findings.note(f"covariates: {design.shape[1]} columns, besides the PCs")
+
+
+def _check_model(
+    values: pd.DataFrame, complete: bool, settings: Settings, findings: Findings
+) -> None:
+    # Later rows can change a guess of the scale, unless a value is negative.
+    if complete or settings["scale"] != "auto" or (values < 0).any(axis=None):
+        options = {key: settings[key] for key in ("model", "scale", "normalise")}
+        counts = as_counts(values.to_numpy(), **options, where=settings["expression"][0])
+        findings.note(f"model: {'gaussian' if counts is None else 'counts'}")
 
 
 def _check_known_context(samples: pd.DataFrame, name: str, where: str) -> None:
@@ -154,6 +172,14 @@ def _check_donors(
     small = small_donors(cells["donor_id"], settings["min_cells_per_donor"], Ledger(), counts.where)
     cells = cells[~cells["donor_id"].isin(small)]
     _report_donors(cells, left_out, "cells", findings)
+    is_counts = settings["model"] != "gaussian"
+    findings.note(f"model: {'counts' if is_counts else 'gaussian'}")
+    if is_counts and settings["batch"]:
+        batches = cells["batch"].nunique() - 1
+        findings.note(f"covariates: {batches:,} columns for the batches, besides the others")
+        # The labels that pseudocells get are not known yet, so this is the fewest there can be.
+        given = len(set(settings["covariate_columns"]) - {settings["batch"]})
+        refuse_beyond(COVARIATES, batches + given, "The covariates and batches")
 
 
 def _report_donors(
