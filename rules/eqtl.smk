@@ -1,4 +1,6 @@
-TARGETS["eqtl"] += expand("results/cohorts/{cohort}/eqtl/genes.tsv", cohort=COHORTS)
+TARGETS["eqtl"] += expand(
+    "results/cohorts/{cohort}/{table}.tsv", cohort=COHORTS, table=["model", "eqtl/genes"]
+)
 TARGETS["eqtl"] += [
     f"results/cohorts/{name}/eqtl/pairs/{chrom}.parquet"
     for name in COHORTS
