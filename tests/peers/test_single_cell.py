@@ -13,6 +13,7 @@ from anndata import read_h5ad
 from scipy import sparse
 
 from surgepic.cells import size_factors
+from surgepic.cells.filters import too_shallow
 from surgepic.cells.neighbours import neighbour_graph
 from tests.support.cells import dense, run_pseudocells, saved
 from tests.support.cells_scanpy import cluster_donors, scale_cells
@@ -64,7 +65,8 @@ def test_size_factors_equal_scrans(kang, tmp_path, monkeypatch):
 
 
 def test_variable_genes_combat_scaling_and_means_equal_scanpys(kang, tmp_path):
-    ours = run(kang, tmp_path, batch="pool", variable_genes=500, pseudocell="cell_type")
+    settings = {"batch": "pool", "variable_genes": 500, "pseudocell": "cell_type"}
+    ours = run(kang, tmp_path, model="gaussian", **settings)
     factors = ours.normalisation.size_factors
     theirs = scale_cells(kang, size_factors=factors, batch="pool", variable_genes=500)
     assert kang.var_names[ours.normalisation.gene_status == ""].equals(theirs.var_names)
@@ -77,6 +79,28 @@ def test_variable_genes_combat_scaling_and_means_equal_scanpys(kang, tmp_path):
     means = means.loc[ours.cohort.samples["sample_id"]]
     expected = (means - means.mean()) / means.std(ddof=0)
     np.testing.assert_allclose(ours.cohort.expression.T, expected, atol=1e-4)
+
+    # The count model takes its PCs from the same values, and tests the raw sums.
+    counted = run(kang, tmp_path, **settings).cohort
+    pd.testing.assert_frame_equal(counted.expression_pcs, ours.cohort.expression_pcs)
+    sums = kang.to_df().groupby(ours.cells["sample_id"].to_numpy()).sum()
+    tested = counted.genes.query("row >= 0")["gene_id"]
+    assert len(tested) > 1000
+    np.testing.assert_array_equal(counted.counts.T, sums.loc[counted.samples["sample_id"], tested])
+
+
+@pytest.mark.parametrize("path", ["cells/kang2018_8donors.h5ad", "onek1k/cells_40donors.h5ad"])
+def test_empty_droplets_go_and_real_shallow_types_stay(path):
+    data, rng = read_h5ad(shared(f"data/{path}")), np.random.default_rng(1)
+    totals = np.asarray(data.X.sum(axis=1), float).ravel()
+    empty = rng.random(len(totals)) < 0.05
+    totals[empty] = np.median(totals) * rng.lognormal(np.log(0.07), 0.4, empty.sum())
+    dropped = pd.Series(too_shallow(totals, data.obs["donor"], "auto"))
+    by_type = dropped[~empty].groupby(data.obs["cell_type"].to_numpy(str)[~empty]).mean()
+    print(f"empty {dropped[empty].mean():.3f}, cells {dropped[~empty].mean():.4f}", by_type)
+    assert dropped[empty].mean() > 0.95
+    assert dropped[~empty].mean() < 0.005
+    assert by_type.max() < 0.1
 
 
 def test_neighbour_graph_equals_scanpys(kang, interpreted_umap):

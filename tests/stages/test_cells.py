@@ -7,10 +7,12 @@ import pytest
 
 from surgepic.cells import size_factors
 from surgepic.cells.annotations import summarise
-from surgepic.cells.filters import SMALL_DONOR
+from surgepic.cells.filters import SHALLOW, SMALL_DONOR
 from surgepic.cells.normalise import NOT_VARIABLE, TOO_RARE
+from surgepic.cohort.finish import UNSEEN
 from surgepic.errors import InputError
 from surgepic.ledger import REPEATED
+from surgepic.plan.methods import METHODS
 from tests.support.cells import (
     STORAGES,
     run_pseudocells,
@@ -40,6 +42,8 @@ def run(tmp_path):
 def assert_same(one, other):
     pd.testing.assert_frame_equal(one.cells, other.cells, check_exact=True)
     np.testing.assert_array_equal(one.cohort.expression, other.cohort.expression)
+    np.testing.assert_array_equal(one.cohort.counts, other.cohort.counts)
+    pd.testing.assert_frame_equal(one.cohort.sizes, other.cohort.sizes, check_exact=True)
 
 
 def test_pseudocells_are_of_one_donor_and_follow_the_planted_types(data, run):
@@ -110,12 +114,61 @@ def test_a_column_can_group_the_cells_and_odd_labels_survive(data, run):
 
 
 def test_combat_removes_a_planted_batch_effect(data, run):
-    def batch_share(found):
+    def batch_share(**settings):
+        found = run(data, pseudocell="cell_type", model="gaussian", **settings)
         by_pool = found.cohort.samples["pool"] == "p0"
         return np.mean(np.corrcoef(found.cohort.expression, by_pool)[-1, :-1] ** 2)
 
-    assert batch_share(run(data, pseudocell="cell_type", batch=None)) > 0.15
-    assert batch_share(run(data, pseudocell="cell_type")) < 0.01
+    assert batch_share(batch=None) > 0.15
+    assert batch_share() < 0.01
+
+
+@pytest.mark.parametrize("batch", ["pool", None])
+def test_counts_and_sizes_are_the_uncorrected_sums_of_the_cells(data, run, batch):
+    data.obs.loc[data.obs_names[:20], "pool"] = "p1"
+    found = run(shuffled(data), batch=batch, variable_genes=50, outlier_z=1.5)
+    assert found.removed["cells", "in an outlying pseudocell"] > 0
+    cells, ids = found.cells.join(data.obs, on="cell_id"), found.cohort.samples["sample_id"]
+    sums = data.to_df().groupby(cells.set_index("cell_id")["sample_id"]).sum().loc[ids]
+    rows = found.cohort.genes.set_index("gene_id")["row"][sums.columns]
+    np.testing.assert_array_equal(found.cohort.counts[rows].T, sums)
+
+    pools = cells.pivot_table("size_factor", "sample_id", "pool", "sum", fill_value=0).loc[ids]
+    shares = pools.div(pools.sum(axis=1), axis=0)
+    assert shares["p1"].between(0.1, 0.9).any()
+    expected = np.column_stack([pools.sum(axis=1), shares])
+    np.testing.assert_allclose(found.cohort.sizes, expected[:, : 3 if batch else 1], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("least", "dropped"),
+    [("auto", 10), (15, 5), (METHODS["published"].min_cell_counts, 0)],
+)
+def test_shallow_barcodes_are_left_out_and_counted(data, run, least, dropped):
+    data.X = data.X.toarray()
+    data.X[data.obs["cell_type"] == "B"] *= 3
+    data.X[:10] = np.arange(data.n_vars) < np.repeat([10, 20], 5)[:, None]
+    found = run(data, outlier_z=100, min_cell_counts=least)
+    assert found.removed["cells", SHALLOW] == dropped
+    assert found.cells["cell_id"].tolist() == data.obs_names[dropped:].tolist()
+
+
+def test_depth_and_mitochondrial_share_are_means_over_the_cells(data, run):
+    assert run(data).cohort.samples["mitochondrial_share"].isna().all()
+    data.var_names = ["MT-CO1", "mt-Nd1", "MTOR", *data.var_names[3:]]
+    counts = data.to_df()
+    totals = counts.sum(axis=1)
+    share = (counts["MT-CO1"] + counts["mt-Nd1"]) / totals
+    found = run(data)
+    by_cell = pd.DataFrame({"depth": totals, "mitochondrial_share": share})
+    expected = by_cell.groupby(found.cells.set_index("cell_id")["sample_id"]).mean()
+    samples = found.cohort.samples.set_index("sample_id")
+    np.testing.assert_allclose(samples[expected.columns], expected.loc[samples.index], rtol=1e-5)
+
+    data.obs["depth"] = 7.0
+    own = run(data).cohort.samples
+    assert (own["depth"] == 7).all()
+    np.testing.assert_array_equal(own["counted_depth"], samples["depth"])
 
 
 def test_cells_that_cannot_be_used_are_counted(data, run):
@@ -146,12 +199,20 @@ def test_a_batch_of_two_identical_cells_stays_finite(data, run):
     assert np.isfinite(run(data).cohort.expression).all()
 
 
-def test_every_gene_is_kept_or_has_a_reason(data, run):
+@pytest.mark.parametrize(
+    ("model", "statuses"),
+    [
+        ("gaussian", {"": 100, NOT_VARIABLE: 48, TOO_RARE: 2}),
+        ("auto", {"": 147, UNSEEN: 1, TOO_RARE: 2}),
+    ],
+)
+def test_every_gene_is_kept_or_has_a_reason(data, run, model, statuses):
     data.X = data.X.toarray()
     data.X[:, :2] = 0
     data.X[0, 1] = 1
-    genes = run(data, variable_genes=100).cohort.genes
-    assert genes["status"].value_counts().to_dict() == {"": 100, NOT_VARIABLE: 48, TOO_RARE: 2}
+    data.X[:, 2] = data.obs["donor"] == "d0"
+    genes = run(data, variable_genes=100, model=model).cohort.genes
+    assert genes["status"].value_counts().to_dict() == statuses
     assert ((genes["row"] >= 0) == (genes["status"] == "")).all()
 
 
@@ -189,5 +250,11 @@ def test_annotations_carry_over():
 def test_cells_with_nothing_but_a_donor_id(data, run):
     data.obs = data.obs[["donor"]].rename(columns={"donor": "donor_id"})
     samples = run(data, donor="donor_id", batch=None).cohort.samples
-    assert list(samples.columns) == ["sample_id", "donor_id", "n_cells"]
+    assert list(samples.columns) == [
+        "sample_id",
+        "donor_id",
+        "depth",
+        "mitochondrial_share",
+        "n_cells",
+    ]
     assert samples["donor_id"].nunique() == 6

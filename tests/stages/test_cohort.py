@@ -115,13 +115,15 @@ def test_the_unit_of_a_table_changes_nothing(run, counts, form):
 
 
 def test_missing_counts_are_not_zeros(run, counts):
-    gaps = np.random.default_rng(1).random(counts.shape) < 0.1
+    patchy = np.arange(counts.shape[1]) < counts.shape[1] / 2
+    gaps = np.random.default_rng(1).random(counts.shape) < 0.2 * patchy
     gaps[0], gaps[1, ::2] = True, True
     whole, holed = (run(values, outlier_z=100) for values in (counts, counts.mask(gaps)))
     assert holed.eqtls["status"][:2].str.startswith("missing").all()
     assert np.isnan(np.load(holed.files["counts"])).sum() == gaps[2:].sum()
     sizes = [pd.read_parquet(found.files["sizes"])["size_factor"] for found in (whole, holed)]
-    assert np.log(sizes[0] / sizes[1]).std() < 0.05
+    shifts = np.log(sizes[1] / sizes[0])
+    assert shifts[patchy].mean() == pytest.approx(shifts[~patchy].mean(), abs=0.03)  # zeros: -0.2
     both = whole.eqtls.merge(holed.eqtls, on=["gene_id", "variant_id"]).query("fdr_x < 0.05")
     assert len(both) > 20
     assert (both["beta_y"] / both["beta_x"]).median() == pytest.approx(1, abs=0.05)

@@ -14,7 +14,7 @@ from tests.support.genotype_files import write_genotypes
 from tests.support.study import write_small_study
 
 ALLELES = ["effect_allele", "other_allele"]
-TABLES = ("genes", "expression", "samples", "profiles", "scores")
+TABLES = ("genes", "expression", "counts", "samples", "profiles", "scores")
 KEYS = ["cell_id", "sample_id", "id", "kind", "context", "eqtl", "run", "cell_type", "gene_id"]
 KEYS += ["annotation", "group", "gene_set"]
 
@@ -28,6 +28,8 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
     cells |= {"donor_blocks": 1, "variable_genes": 180}
     linked = {"chromosomes": [21, 22], "traits": ["gwas"], "coloc_min_snps": 5}
     linked |= {"pc_baseline": True, "known_contexts": ["cell_type"], "context_positions": 20}
+    summed = {"expression": "counts.tsv", "samples": "samples.tsv", "batch": "pool"}
+    summed |= {"expression_pcs": "auto"}
     counts = {"expression": "atlas.h5ad", "cell_type": "cell_type", "genes": "genes.tsv"}
     counts |= {"min_genes_per_cell": 10, "variable_genes": 180}
     return {
@@ -36,6 +38,7 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
             "grouped": cells | linked | {"pseudocell": "state"},
             "clustered": cells | {"resolution": 1.5},
             "bulk": cohort | {"expression": "expression.tsv", "samples": "samples.tsv"},
+            "summed": cohort | summed,
         },
         "panels": {"panel": {"genotypes": panel, "genes": "genes.tsv", "chromosomes": [21, 22]}},
         "traits": {
@@ -151,7 +154,9 @@ def read_result(path, rename=str):
     if "effect_allele" in text:
         turned = table["effect_allele"] > table["other_allele"]
         table.loc[turned, ALLELES] = table.loc[turned, ALLELES[::-1]].to_numpy()
-        table.loc[turned, table.filter(regex=r"^(beta|shared_effect|context_\d)").columns] *= -1
+        table.loc[
+            turned, table.filter(regex=r"^(beta(?!_unit)|shared_effect|context_\d)").columns
+        ] *= -1
         if "effect_allele_frequency" in table:
             table.loc[turned, "effect_allele_frequency"] = 1 - table["effect_allele_frequency"]
     keys = [name for name in KEYS if name in table]

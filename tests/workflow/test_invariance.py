@@ -91,6 +91,8 @@ def tables(tmp_path_factory):
 
 def test_the_twin_has_the_same_results(tables):
     assert len(tables) > 100
+    models = {"grouped": "counts", "summed": "counts", "bulk": "gaussian"}
+    assert {name: tables[f"cohorts/{name}/model.tsv"][0]["model"][0] for name in models} == models
     for name, (one, other) in tables.items():
         compare = next(rule for pattern, rule in RULES.items() if fnmatch(name, pattern))
         try:

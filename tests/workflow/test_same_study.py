@@ -83,7 +83,8 @@ def assert_same_up_to_the_counted_allele(plain, changed, rtol):
     tested = plain["status"] == "tested"
     swapped = tested & (changed["effect_allele"] != plain["effect_allele"])
     assert 0 < swapped.sum() < tested.sum()
-    alleles, effects = ["effect_allele", "other_allele"], [c for c in plain if c.startswith("beta")]
+    alleles = ["effect_allele", "other_allele"]
+    effects = plain.filter(regex="^beta(?!_unit)").columns
     changed.loc[swapped, alleles] = changed.loc[swapped, alleles[::-1]].to_numpy()
     changed.loc[swapped, effects] *= -1
     changed.loc[swapped, "effect_allele_frequency"] = 1 - changed["effect_allele_frequency"]
