@@ -12,11 +12,13 @@ from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, MOSTLY_ZERO, normali
 from surgepic.cohort.selection import drop_rows
 from surgepic.count_model.exposure import (
     LARGEST_LOG_VALUE,
+    Exposure,
     is_linear,
     log_rates,
     rough_unit,
     size_factors,
 )
+from surgepic.count_model.fit import standard_residuals
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from surgepic.matrices import varies
@@ -80,6 +82,8 @@ def cohort_from_table(
         counted = Counted(
             counts[tested].astype(np.float32), genes["gene_id"][tested], of_samples, unit
         )
+        residuals = standard_residuals(counts[table.usable], Exposure(sizes, unit=unit))
+        table = replace(table, expression=residuals)
     del counts
 
     cohort = finish_cohort(
