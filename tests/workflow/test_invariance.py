@@ -37,7 +37,11 @@ def fitted(one, other):
         ours, theirs = one[name][alike], other[name][alike]
         assert ours.isna().equals(theirs.isna()), name
         tolerance = PERMUTED if name.startswith(("efdr", "evidence", "rank")) else FITTED
-        assert ((ours - theirs) ** 2).sum() <= tolerance**2 * (ours**2).sum(), name
+        assert close(ours, theirs, tolerance), name
+
+
+def close(ours, theirs, tolerance):
+    return ((ours - theirs) ** 2).sum() <= tolerance**2 * (ours**2).sum()
 
 
 def same_columns(one, other):
@@ -47,6 +51,15 @@ def same_columns(one, other):
 def same_null(one, other):
     equal(*(table.select_dtypes(exclude="number") for table in (one, other)))
     assert stats.ks_2samp(one["p_gene"], other["p_gene"]).pvalue > 0.001
+
+
+def same_quantiles(one, other):
+    """The permuted rows are of two different draws, whose few smallest p-values are chance."""
+    fitted(*(table.drop(columns="observed") for table in (one, other)))
+    real = one["run"] == "real"
+    fitted(one[real], other[real])
+    bulk = ~real & (one["expected"] < 2)
+    assert close(one["observed"][bulk], other["observed"][bulk], PERMUTED)
 
 
 def same_summit(one, other):
@@ -63,6 +76,7 @@ RULES = {
     "*/embedding.tsv.gz": same_shape,
     "*/elbo.tsv": same_summit,
     "*/permuted_genes.tsv": same_null,
+    "cohorts/*/interactions/quantiles.tsv": same_quantiles,
     "*/pairs/pc/*": equal,
     "*/pairs/known/*": equal,
     "cohorts/*/surge/*": fitted,
