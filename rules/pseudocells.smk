@@ -95,7 +95,9 @@ rule gather_pseudocells:
         mem_mb=request(1400, 3.5),
         runtime=request(15, 0.02),
     params:
-        settings=cohort.settings("scale_cap", "outlier_z", "expression_pcs", "max_contexts", "batch"),
+        settings=cohort.settings(
+            "scale_cap", "outlier_z", "expression_pcs", "max_contexts", "batch"
+        ),
         code=code_hash("gather_pseudocells"),
     script:
         "../scripts/gather_pseudocells.py"

@@ -127,7 +127,8 @@ def _type_levels(rng: np.random.Generator, marker_of: np.ndarray) -> dict[str, n
     ordinary = rng.normal(-1, 1.4, count).clip(max=3) + graded
     # A gene is known as a marker only if its own type expresses it well.
     own = rng.normal(0.3, 0.9, count)
-    elsewhere = own - rng.uniform(*np.log(MARKER_FOLDS), count) - np.abs(graded)
+    least, most = np.log(MARKER_FOLDS)
+    elsewhere = own - rng.uniform(least, most, count) - np.abs(graded)
     return {
         f"level_in_{name}": np.select([marker_of == name, marker_of != ""], [own, low], level)
         for name, low, level in zip(CELL_TYPES, elsewhere, ordinary, strict=True)
