@@ -51,7 +51,7 @@ def test_responses_hold_the_donors_effects_and_weights_their_noise(ambient):
     counts, donor, x, sizes = simulate(ambient=ambient)
     exposure = Exposure(sizes, ambient=ambient / (1 + ambient))
     working = CountFitter(exposure, donor, covariate_basis(x), "donor").fit(counts)
-    assert np.mean(working.squares / working.df) == pytest.approx(1, abs=0.03)
+    assert working.noise.mean() == pytest.approx(1, abs=0.03)
     weights, response = (v.reshape(40, 60, 12) for v in (working.weights, working.response))
     means = (weights * response).sum(axis=2) / weights.sum(axis=2)
     assert means.var() - np.mean(1 / weights.sum(axis=2)) == pytest.approx(0.1, rel=0.1)
@@ -87,7 +87,8 @@ def test_extreme_genes_stay_finite_and_missing_values_say_nothing(intercepts):
     counts[4, ::5] = np.nan
     working = CountFitter(Exposure(sizes), donor, covariate_basis(x), intercepts).fit(counts)
     assert np.isfinite(working.response).all() and (working.weights > 0).all()
-    assert np.abs(np.mean(working.response[4, ::5])) < 0.1
+    assert working.weights[4, ::5].max() < 1e-3 * working.weights[4].mean()
+    assert working.noise[4] == pytest.approx(1, abs=0.2)
 
 
 def test_what_cannot_be_counts_is_refused():

@@ -60,7 +60,7 @@ def test_weights_are_the_only_difference_from_least_squares():
     covariates = np.random.default_rng(1).normal(size=(150, 2))
     scan = InteractionScan(study.donors, covariates, study.context, **options)
     working = scan.design.fitter.fit(study.counts[:3])
-    for gene, sums in enumerate(scan.design._weighted_sums(replace(working, df=working.squares))):
+    for gene, sums in enumerate(scan.design._weighted_sums(replace(working, shortfall=0))):
         g, u = study.dosages[gene] - study.dosages[gene].mean(), study.context[:, 0]
         columns = sm.add_constant(np.column_stack([covariates, u, g, g * u]))
         theirs = sm.WLS(working.response[gene], columns, working.weights[gene]).fit()
@@ -101,6 +101,17 @@ def test_the_noise_is_never_taken_for_less_than_the_models():
     options = {"donor_effects": True, "donor_df": True, "exposure": Exposure(study.sizes)}
     _, z = study.test(StandardScan(study.donors, covariates, **options), counts)
     assert 0.75 < z.std() < 1.2
+
+
+@pytest.mark.parametrize(("donors", "each"), [(60, 6), (400, 1)])
+def test_missing_counts_leave_null_tests_calibrated(donors, each):
+    study, rng = Markers(donors, each), np.random.default_rng(1)
+    counts = np.where(rng.random(study.counts.shape) < 0.2, np.nan, study.counts)
+    options = {"donor_effects": True, "donor_df": True, "exposure": Exposure(study.sizes)}
+    scan = StandardScan(study.donors, study.context, **options)
+    unlinked = rng.binomial(2, 0.3, (200, donors)).astype(float)
+    z = [scan.test(gene, unlinked).statistic for gene in scan.design.gene_sums(counts)]
+    assert np.var(z) == pytest.approx(1, abs=0.07)
 
 
 @pytest.mark.parametrize("share", [0, 0.05, 0.15])

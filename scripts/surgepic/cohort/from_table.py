@@ -8,7 +8,14 @@ import pandas as pd
 
 from surgepic.cohort.finish import Cohort, Counted, finish_cohort
 from surgepic.cohort.gene_status import set_status
-from surgepic.cohort.normalise import FEWEST_GENES_TO_RANK, MOSTLY_ZERO, normalise_table
+from surgepic.cohort.normalise import (
+    FEWEST_GENES_TO_RANK,
+    Normalised,
+    mostly_zero,
+    normalise_table,
+    observed_means,
+    unusable_genes,
+)
 from surgepic.cohort.selection import drop_rows
 from surgepic.count_model.exposure import (
     LARGEST_LOG_VALUE,
@@ -51,8 +58,7 @@ def cohort_from_table(
     matrix = values.to_numpy()[np.ix_(genes.index, columns)]
 
     counts = as_counts(matrix, model=model, scale=scale, normalise=normalise, where=where)
-    is_counts = counts is not None
-    strict = normalise or is_counts
+    strict = normalise or counts is not None
     empty = _empty_samples(matrix, strict)
     if counts is not None:
         empty |= ~(counts > 0).any(axis=0)
@@ -60,31 +66,16 @@ def cohort_from_table(
     samples, lost = drop_rows(samples, empty, "empty samples", reason, ledger, warn=True)
     if samples.empty:
         raise InputError(f"{where}: every sample has {reason}. Check the file.")
-    matrix = matrix if counts is None else counts
-    matrix = counts = matrix[:, ~empty] if empty.any() else matrix
-    counted = None
-    if is_counts:
-        sizes, unit = size_factors(counts), rough_unit(counts)
-        matrix = log_rates(counts, sizes, unit) / np.log(2)
-        matrix[~varies(counts)] *= 0  # which keeps the gaps
-    table = normalise_table(matrix, quantiles=normalise)
-    del matrix
+    matrix, counted = matrix if counts is None else counts, None
+    matrix = matrix[:, ~empty] if empty.any() else matrix
+    if counts is None:
+        table = normalise_table(matrix, quantiles=normalise)
+    else:
+        table, counted = _from_counts(matrix, genes["gene_id"], samples[batch] if batch else None)
+    del matrix, counts
     genes = genes.assign(mean_expression=table.means)
-    # Zeros upset ranks, but not the count model.
-    failures = {k: v for k, v in table.failures.items() if not (is_counts and k == MOSTLY_ZERO)}
-    for reason, failed in failures.items():
+    for reason, failed in table.failures.items():
         set_status(genes, failed, "expression", reason, ledger)
-    if is_counts:
-        tested = ~np.any(list(failures.values()), axis=0)
-        shares = pd.get_dummies(samples[batch], prefix="batch", dummy_na=True) if batch else None
-        of_samples = pd.DataFrame({"size_factor": sizes}, samples.index)
-        of_samples = pd.concat([of_samples, shares], axis=1).astype(float)
-        counted = Counted(
-            counts[tested].astype(np.float32), genes["gene_id"][tested], of_samples, unit
-        )
-        residuals = standard_residuals(counts[table.usable], Exposure(sizes, unit=unit))
-        table = replace(table, expression=residuals)
-    del counts
 
     cohort = finish_cohort(
         table.expression,
@@ -98,6 +89,22 @@ def cohort_from_table(
         counted=counted,
     )
     return replace(cohort, outliers=pd.concat([lost, cohort.outliers]))
+
+
+def _from_counts(
+    counts: np.ndarray, gene_ids: pd.Series, batches: pd.Series | None
+) -> tuple[Normalised, Counted]:
+    """What gives the PCs, and what is tested. Genes that are mostly zero are only tested."""
+    exposure = Exposure(size_factors(counts), unit=rough_unit(counts))
+    failures = unusable_genes(counts)
+    tested = ~np.any(list(failures.values()), axis=0)
+    common = tested & ~mostly_zero(counts)
+    means = observed_means(log_rates(counts, exposure.sizes, exposure.unit)) / np.log(2)
+    table = Normalised(standard_residuals(counts[common], exposure), common, failures, means)
+    sizes = pd.DataFrame({"size_factor": exposure.sizes})
+    if batches is not None:
+        sizes = sizes.join(pd.get_dummies(batches.to_numpy(), "batch", dummy_na=True, dtype=float))
+    return table, Counted(counts[tested].astype(np.float32), gene_ids[tested], sizes, exposure.unit)
 
 
 def as_counts(

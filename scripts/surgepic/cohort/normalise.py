@@ -11,7 +11,6 @@ from surgepic.matrices import fill_with_means, standardise, varies
 
 MOST_MISSING = 0.2
 MOST_ZEROS = 0.8  # GTEx tests the genes that are expressed in a fifth of the samples
-MOSTLY_ZERO = f"zero in over {MOST_ZEROS:.0%} of samples"
 FEWEST_GENES_TO_RANK = 20
 
 log = logging.getLogger(__name__)
@@ -30,19 +29,13 @@ def normalise_table(values: np.ndarray, *, quantiles: bool) -> Normalised:
 
     Genes that fail a filter are set aside first, so that they change no other gene's values.
     """
-    missing = np.isnan(values)
-    observed = (~missing).sum(axis=1)
-    failures = {
-        f"missing in over {MOST_MISSING:.0%} of samples": missing.mean(axis=1) > MOST_MISSING,
-        CONSTANT: ~varies(values),
-    }
+    failures = unusable_genes(values)
     if quantiles:
         # Ranks would give a gene's zeros the share of zeros in each sample as a false signal.
-        zeros = (values == 0).sum(axis=1) > MOST_ZEROS * observed
-        failures[MOSTLY_ZERO] = zeros
+        failures[f"zero in over {MOST_ZEROS:.0%} of samples"] = mostly_zero(values)
     usable = ~np.any(list(failures.values()), axis=0)
-    means = np.sum(values, axis=1, where=~missing) / np.where(observed, observed, np.nan)
-    expression, missing = values[usable], missing[usable]
+    means, expression = observed_means(values), values[usable]
+    missing = np.isnan(expression)
 
     if len(expression) and is_linear(expression):
         if quantiles:
@@ -58,6 +51,21 @@ def normalise_table(values: np.ndarray, *, quantiles: bool) -> Normalised:
         fill_with_means(expression, missing)
     standardise(expression)
     return Normalised(expression, usable, failures, means)
+
+
+def unusable_genes(values: np.ndarray) -> dict[str, np.ndarray]:
+    gaps = np.isnan(values).mean(axis=1) > MOST_MISSING
+    return {f"missing in over {MOST_MISSING:.0%} of samples": gaps, CONSTANT: ~varies(values)}
+
+
+def mostly_zero(values: np.ndarray) -> np.ndarray:
+    return (values == 0).sum(axis=1) > MOST_ZEROS * (~np.isnan(values)).sum(axis=1)
+
+
+def observed_means(values: np.ndarray) -> np.ndarray:
+    present = ~np.isnan(values)
+    observed = present.sum(axis=1)
+    return np.sum(values, axis=1, where=present) / np.where(observed, observed, np.nan)
 
 
 def quantile_normalise(values: np.ndarray) -> None:

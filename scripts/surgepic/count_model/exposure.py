@@ -94,10 +94,8 @@ def _margins(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def rough_unit(values: np.ndarray) -> float:
     """`count_unit` before there are covariates, so that no step depends on a table's unit."""
-    means, totals = _margins(values)
-    seen = np.flatnonzero(means)
-    some = seen[np.argsort(means[seen])][:: 1 + len(seen) // UNIT_GENES]
-    return count_unit(values[some], totals, np.full((len(totals), 1), len(totals) ** -0.5))
+    totals = _margins(values)[1]
+    return count_unit(values, totals, np.full((len(totals), 1), len(totals) ** -0.5))
 
 
 def count_unit(values: np.ndarray, sizes: np.ndarray, basis: np.ndarray) -> float:
@@ -106,6 +104,8 @@ def count_unit(values: np.ndarray, sizes: np.ndarray, basis: np.ndarray) -> floa
     With a unit k the variance is k mu + phi mu², so a gene's variance over its mean is at least k.
     The quietest genes come nearest to that, once the covariates' `basis` is taken out.
     """
+    by_mean = np.argsort(np.nansum(values, axis=1), kind="stable")
+    values = values[by_mean[:: 1 + len(values) // UNIT_GENES]]
     rank, present = basis.shape[1], ~np.isnan(values)
     usable = (present.sum(axis=1) > rank) & (values > 0).any(axis=1)
     if are_counts(values) or not usable.any():

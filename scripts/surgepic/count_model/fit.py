@@ -37,6 +37,7 @@ RIDGE = 1.0  # a gene can be silent in a whole cell type, which would send W to 
 LONGEST_RISE = 2.0  # of a log mean, in one step
 # One stray count where none is expected must not outweigh the rest of the study.
 LEAST_VARIANCE = 0.005
+MISSING_WEIGHT = 1e-6  # not 0, so that a donor with no value still has sums
 PHI, PSI = range(2)
 LARGEST_VARIANCES = 50.0, 10.0
 BLOCK_VALUES = 2**21
@@ -53,9 +54,10 @@ class Working:
     response: np.ndarray
     weights: np.ndarray
     level: np.ndarray  # over the pooled count: under 1 where the gene is low
-    # By gene: the squared standardised residuals, and what the model expects of them.
-    squares: np.ndarray
-    df: np.ndarray
+    noise: np.ndarray  # by gene: the residuals' variance over the model's
+    # By gene: what the weighted sum of squares lacks. Missing samples and those with hardly any
+    # count look quiet, but the others' noise is never less than the model's.
+    shortfall: np.ndarray
 
 
 @dataclass
@@ -148,7 +150,7 @@ class CountFitter:
                 getattr(state, name)[rows] = values
             if not len(live := live[moved > SETTLED]):
                 break
-        return self._working(state, self._at(state, y, pooled), pooled)
+        return self._working(state, self._at(state, y, pooled), pooled, np.isnan(y).sum(axis=1))
 
     def _start(self, y: np.ndarray) -> _State:
         """W from a regression of log rates, with the intercept that gives the observed total."""
@@ -170,8 +172,10 @@ class CountFitter:
         else:
             mu = own = level * of_donors
         residuals = y - mu
-        residuals[np.isnan(residuals)] = 0
         precision = 1 / (mu * (1 + state.variances[:, [PHI]] * mu) + LEAST_VARIANCE)
+        missing = np.isnan(residuals)
+        residuals[missing] = 0
+        precision[missing] *= MISSING_WEIGHT
         return _Point(level, own, mu, residuals, precision)
 
     def _step(self, state: _State, at: _Point, *, variances: bool) -> np.ndarray:
@@ -237,7 +241,7 @@ class CountFitter:
             hessian = weighted_products(weights - shrinkage * shared**2, x)
         return solve_each(hessian + np.diag(ridge), scores @ x - ridge * effects)
 
-    def _working(self, state: _State, at: _Point, pooled: np.ndarray) -> Working:
+    def _working(self, state: _State, at: _Point, pooled: np.ndarray, gaps: np.ndarray) -> Working:
         response = self._by_sample(state.alpha) + at.residuals / at.own
         weights = at.own**2 * at.precision
         kept = 1 / (1 + state.variances[:, [PSI]] * self._by_donor(weights))
@@ -251,7 +255,8 @@ class CountFitter:
         level = at.level / pooled
         if self._back is not None:
             response, weights, level = (v[:, self._back] for v in (response, weights, level))
-        return Working(response, weights, level, squares, df)
+        noise = squares / np.maximum(df - gaps, 1)
+        return Working(response, weights, level, noise, np.maximum(noise, 1) * df.clip(1) - squares)
 
     def _by_donor(self, values: np.ndarray) -> np.ndarray:
         if self._intercepts != "donor":

@@ -20,7 +20,8 @@ from surgepic.count_model.fit import CountFitter
 
 LARGEST_SHARE = 0.4
 LEAST_EVIDENCE = 2.0  # a weaker trend, as a z-score, could make no gene look like an interaction
-LARGEST_Z = 3.0  # of one gene, so that true interactions have little say
+LARGEST_Z = 1.5  # of one gene, so that true interactions have little say
+CLIPPED_SD = 0.88  # of a standard normal, held to that
 QUIET_SHARE, QUIET_GENES = 0.2, 0.1
 TYPICAL_SHARE = 0.1
 
@@ -78,7 +79,7 @@ def estimate_ambient(
     def trend(share: float) -> float:
         weights = np.minimum(trends(0.0)[1], np.quantile(trends(0.0)[1], 0.9))
         z = trends(share)[0].clip(-LARGEST_Z, LARGEST_Z)
-        return weights @ z / (np.linalg.norm(weights) + 1e-12)
+        return weights @ z / (CLIPPED_SD * np.linalg.norm(weights) + 1e-12)
 
     evidence = trend(0.0) if len(eqtls.counts) else 0.0
     if evidence < LEAST_EVIDENCE:

@@ -18,7 +18,7 @@ from surgepic.pvalues import benjamini_hochberg
 from surgepic.stages.scans import open_chromosome
 from surgepic.work.cohort import read_donors, read_sizes, read_state_covariates
 
-CANDIDATES, MOST_EQTLS, UNIT_GENES = 500, 250, 2000
+CANDIDATES, MOST_EQTLS = 500, 250
 EQTL_FDR = 0.05
 
 log = logging.getLogger(__name__)
@@ -32,8 +32,7 @@ def describe_model(files: Files, outputs: Files, settings: Settings) -> None:
         covariates = read_state_covariates(files, len(donors))
         scan = StandardScan(donors, covariates, donor_effects=True, donor_df=True)
         if not settings["from_counts"]:
-            some = counts[np.argsort(np.nanmean(counts, axis=1))[:: 1 + len(counts) // UNIT_GENES]]
-            exposure = replace(exposure, unit=count_unit(some, exposure.sizes, scan.design.basis))
+            exposure = replace(exposure, unit=count_unit(counts, exposure.sizes, scan.design.basis))
         row = {"model": "counts", "beta_unit": beta_unit(True), "count_unit": exposure.unit}
         if settings["ambient"] != "auto":
             row |= {"ambient": settings["ambient"]}

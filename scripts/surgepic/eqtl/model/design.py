@@ -94,8 +94,7 @@ class Design:
         weighted = working.weights * working.response
         fitted = ((weighted @ self.basis)[:, None] @ roots)[:, 0]
         squares = np.vecdot(weighted, working.response) - np.vecdot(fitted, fitted)
-        # Samples with hardly any count look quiet, but the noise is never less than the model's.
-        squares += np.maximum(working.df - working.squares, 0)
+        squares += working.shortfall
         columns = np.column_stack([self.basis, self.terms, np.empty(self.n_samples)])
         weighing = self._sum_by_term.copy()
         for gene, weights in enumerate(working.weights):

@@ -31,7 +31,7 @@ def weigh(
         part = slice(start, start + fitter.block)
         working = fitter.fit(counts[rows[part]])
         # A gene that is noisier than its model must not have more say for it.
-        noise = np.maximum(working.squares / np.maximum(working.df, 1), 1)[:, None]
+        noise = np.maximum(working.noise, 1)[:, None]
         limit = LARGEST_EFFECT + LARGEST_RESIDUAL * np.sqrt(noise / working.weights)
         response.T[part] = working.response.clip(-limit, limit)
         weights.T[part] = working.weights / noise
