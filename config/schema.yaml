@@ -104,7 +104,7 @@ $defs:
       covariate_columns: {$ref: "#/$defs/columns", default: [], description: Sample columns to use as covariates.}
       normalise: {type: boolean, default: true, description: "Tables only. `false` keeps every sample and only standardises genes."}
       model: {enum: [auto, counts, gaussian], description: "How effects are tested. Default: `auto`, which is [counts](methods/counts.md) for cells and for tables on a linear scale, unless the method is `published` or a table has `normalise: false`."}
-      scale: {enum: [auto, linear, log2p1, other], default: auto, description: "Tables only: counts or TPM, log2(1 + those), or anything else. `auto` takes values that are whole or reach above 50, with none negative, for linear."}
+      scale: {enum: [auto, linear, log2p1, other], default: auto, description: "Tables only: counts or TPM, log2(1 + those), or anything else. `auto` takes for linear what is never negative, and is whole or runs from near 0 to over 50."}
       ambient:
         type: [number, string]
         pattern: ^auto$

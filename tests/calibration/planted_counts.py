@@ -24,6 +24,7 @@ CONSTANT = {
     "table by donor and type": Planting(table=True),
     "5% ambient": Planting(ambient=0.05),
     "15% ambient": Planting(ambient=0.15),
+    "10% ambient, by droplet": Planting(ambient=0.1, by_droplet=True),
     "5% empty droplets": Planting(empty=0.05),
 }
 INTERACTING = Planting(interacting=0.25)

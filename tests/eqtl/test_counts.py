@@ -15,6 +15,10 @@ from surgepic.eqtl.cis import Analysis, Chromosome
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.matrices import covariate_basis
+from surgepic.surge.data import prepare
+from surgepic.surge.fit import fit_contexts
+from surgepic.surge.replication import replication_z
+from surgepic.surge.weighted.training import weigh
 from tests.support.eqtl import standardise
 
 GENES = 120
@@ -128,6 +132,31 @@ def test_ambient_rna_is_recovered_and_then_makes_no_interaction(share):
         assert (abs(np.mean(z[:, 1] * np.sign(study.effects))) > 0.3) == artefact
     if share:
         assert estimate_ambient(eqtls, exposure, study.donors, basis, most=0.02)[0] == 0.02
+
+
+@pytest.mark.parametrize("assumed", [0.07, 0.13])
+def test_a_wrong_ambient_share_makes_no_interaction_or_context_in_a_large_study(assumed):
+    study = Markers(donors=500, ambient=0.1)
+    exposure = Exposure(study.sizes, ambient=assumed)
+    assert np.abs(list(study.interactions(exposure))[1][:, 1]).max() < 3.5
+
+    def pooled_z(dosages):
+        arrays = np.arange(GENES), exposure, study.donors, study.context, dosages.T
+        response, weights = weigh(study.counts, *arrays)
+        data = prepare(response, study.dosages.T, study.donors, weights=weights)
+        fit = fit_contexts(data, np.random.default_rng(1), max_contexts=1)
+        return replication_z(data, fit, study.context[None], np.zeros(GENES, int))[0]
+
+    assert pooled_z(study.dosages) < 2 < pooled_z(0 * study.dosages)
+
+
+def test_ambient_rna_follows_the_totals_and_not_the_size_factors():
+    study = Markers(ambient=0.1)
+    sizes = study.sizes * np.where(study.high, 1, 0.4)
+    eqtls, basis = Eqtls(study.counts, study.dosages, study.effects), covariate_basis(study.context)
+    exposure = Exposure(sizes, totals=study.sizes)
+    found, _ = estimate_ambient(eqtls, exposure, study.donors, basis, most=0.4)
+    assert found == pytest.approx(0.1, abs=0.012)
 
 
 def test_a_known_context_with_gaps_equals_a_scan_of_its_samples_alone():

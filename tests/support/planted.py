@@ -37,6 +37,7 @@ COHORT = "expression counts sizes samples genes expression_pcs"
 class Planting:
     interacting: float = 0.0  # the share of genes that differ in each of the two commonest types
     ambient: float = 0.0  # the share of every cell's counts that is drawn from all cells
+    by_droplet: bool = False  # every cell gets as many ambient counts, whatever its own depth
     empty: float = 0.0  # the share of barcodes that hold ambient RNA alone
     table: bool = False  # give sums by donor and type, in place of cells
 
@@ -91,7 +92,8 @@ def _add_ambient(counts, cells, planting, rng):
     totals, profile = counts.sum(axis=1), counts.sum(axis=0) / counts.sum()
     if planting.ambient:
         counts = rng.binomial(counts, 1 - planting.ambient)
-        counts += rng.multinomial(totals - counts.sum(axis=1), profile)
+        lost = totals - counts.sum(axis=1)
+        counts += rng.multinomial(rng.permutation(lost) if planting.by_droplet else lost, profile)
     empty = rng.random(len(counts)) < planting.empty
     depths = rng.poisson(np.median(totals) * rng.lognormal(np.log(0.07), 0.4, empty.sum()))
     counts[empty] = rng.multinomial(depths, profile)

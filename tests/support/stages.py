@@ -75,7 +75,7 @@ class StagedCohort:
         pd.DataFrame(covariates).rename(columns=str).to_parquet(self.files["covariates"])
         write_dosages(values, self.files["dosages"])
         pd.DataFrame().to_parquet(self.files["expression_pcs"])
-        pd.DataFrame({} if sizes is None else {"size_factor": sizes}).to_parquet(
+        pd.DataFrame({} if sizes is None else {"size_factor": sizes, "total": sizes}).to_parquet(
             self.files["sizes"]
         )
         if sizes is not None:

@@ -91,8 +91,8 @@ def cohort_from_pseudocells(
 
 
 def _sizes(cells: pd.DataFrame, pseudocell: np.ndarray, batch: str | None) -> pd.DataFrame:
-    """Each pseudocell's summed size factor, and the share of it from each batch."""
-    sizes = cells["size_factor"].groupby(pseudocell).sum().to_frame()
+    """Each pseudocell's summed size factor and counts, and the first's share from each batch."""
+    sizes = cells[["size_factor", "total"]].groupby(pseudocell).sum()
     if not batch:
         return sizes
     labels = f"{batch}=" + cells["batch"].astype(str).to_numpy(object)

@@ -35,7 +35,7 @@ class Counted:
 
     counts: np.ndarray  # genes x samples
     gene_ids: Iterable[str]
-    sizes: pd.DataFrame  # `size_factor`, then the share of it that is from each batch
+    sizes: pd.DataFrame  # `size_factor total`, then the share of the first that is from each batch
     unit: float = 1.0  # about the value of one count
 
 

@@ -21,6 +21,7 @@ from surgepic.count_model.exposure import (
     LARGEST_LOG_VALUE,
     Exposure,
     is_linear,
+    library_sizes,
     log_rates,
     rough_unit,
     size_factors,
@@ -101,7 +102,7 @@ def _from_counts(
     common = tested & ~mostly_zero(counts)
     means = observed_means(log_rates(counts, exposure.sizes, exposure.unit)) / np.log(2)
     table = Normalised(standard_residuals(counts[common], exposure), common, failures, means)
-    sizes = pd.DataFrame({"size_factor": exposure.sizes})
+    sizes = pd.DataFrame({"size_factor": exposure.sizes, "total": library_sizes(counts)})
     if batches is not None:
         sizes = sizes.join(pd.get_dummies(batches.to_numpy(), "batch", dummy_na=True, dtype=float))
     return table, Counted(counts[tested].astype(np.float32), gene_ids[tested], sizes, exposure.unit)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surgepic.cohort.gene_status import CONSTANT
-from surgepic.count_model.exposure import is_linear
+from surgepic.count_model.exposure import LARGEST_LOG_VALUE, is_whole
 from surgepic.matrices import fill_with_means, standardise, varies
 
 MOST_MISSING = 0.2
@@ -37,7 +37,8 @@ def normalise_table(values: np.ndarray, *, quantiles: bool) -> Normalised:
     means, expression = observed_means(values), values[usable]
     missing = np.isnan(expression)
 
-    if len(expression) and is_linear(expression):
+    positive = len(expression) and np.nanmin(expression) >= 0
+    if positive and (np.nanmax(expression) > LARGEST_LOG_VALUE or is_whole(expression)):
         if quantiles:
             log.warning("Expression looks like counts or TPM, so log2(1 + value) is normalised.")
             np.log2(np.add(expression, 1, out=expression), out=expression)

@@ -33,6 +33,8 @@ MOST_STEPS = 12
 # A fit ends when a step moves its weights by less than this share. The scans take the next step.
 SETTLED = 0.03
 MOST_AMBIENT = 0.95
+# The SD of a gene's true ambient count over the model's: pools, droplets and genes all differ.
+AMBIENT_ERROR = 0.35
 RIDGE = 1.0  # a gene can be silent in a whole cell type, which would send W to infinity
 LONGEST_RISE = 2.0  # of a log mean, in one step
 # One stray count where none is expected must not outweigh the rest of the study.
@@ -58,6 +60,14 @@ class Working:
     # By gene: what the weighted sum of squares lacks. Missing samples and those with hardly any
     # count look quiet, but the others' noise is never less than the model's.
     shortfall: np.ndarray
+
+    def doubt(self, ambient: float) -> np.ndarray:
+        """The share of an eQTL's effect that one SD of error in the ambient counts would hide.
+
+        Ambient counts larger by the share e leave own counts smaller by the share e ambient / own.
+        """
+        share = np.minimum(ambient / self.level, MOST_AMBIENT)
+        return AMBIENT_ERROR * share / (1 - share)
 
 
 @dataclass
@@ -138,7 +148,7 @@ class CountFitter:
             raise InputError("Give the counts as genes x samples, with a size factor per sample.")
         if (counts < 0).any() or np.isinf(counts).any():
             raise InputError("Counts cannot be negative or infinite. Give raw counts.")
-        pooled = np.maximum(self.exposure.pooled(counts).take(self._columns, axis=1), 1e-9)
+        pooled = np.maximum(self.exposure.soup(counts).take(self._columns, axis=1), 1e-9)
         y = counts.take(self._columns, axis=1)
         state = self._start(np.where(np.isnan(y), pooled, y))
         live = np.arange(len(y))

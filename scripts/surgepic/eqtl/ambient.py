@@ -37,7 +37,7 @@ def most_ambient(counts: np.ndarray, expected: np.ndarray, exposure: Exposure) -
     """A bound from the samples in which each gene's `expected` expression is lowest."""
     quiet = expected <= np.quantile(expected, QUIET_SHARE, axis=1, keepdims=True)
     quiet &= ~np.isnan(counts)
-    seen, pooled = (np.sum(v, axis=1, where=quiet) for v in (counts, exposure.pooled(counts)))
+    seen, pooled = (np.sum(v, axis=1, where=quiet) for v in (counts, exposure.soup(counts)))
     seen, pooled = seen / exposure.unit, pooled / exposure.unit
     bounds = (seen + 3 * np.sqrt(seen) + 3) / np.maximum(pooled, 1e-9)
     return min(float(np.quantile(bounds, QUIET_GENES)), LARGEST_SHARE)

@@ -144,6 +144,8 @@ class InteractionScan:
         main = _centre(dosages, self.design)
         genotypes = Genotypes(main, main if permuted is None else _centre(permuted, self.design))
         effects = self._effects(gene, genotypes)
+        if gene.doubt is not None and permuted is None:
+            effects = _allow_for_ambient(effects, gene.gram, gene.doubt)
         if self._ends is not None:
             lacking = ~has_carriers(dosages if permuted is None else permuted, self._ends)
             for values in (effects.beta, effects.se, effects.statistic):
@@ -164,6 +166,17 @@ class InteractionScan:
         df = (design.residual_df - fit.rank)[:, None]
         noise = fit.squares[:, None] / np.maximum(df, 1)
         return Effects.of(fit.beta, fit.unscaled_variance * noise, df)
+
+
+def _allow_for_ambient(effects: Effects, gram: np.ndarray, doubt: np.ndarray) -> Effects:
+    """Widen each interaction's error by what a mistake in the ambient counts would make of it.
+
+    That is in proportion to the variant's mean effect, and does not shrink with more donors.
+    """
+    mean_terms = gram[:, 0].sum(axis=0) / gram[:, 0, 0].sum()
+    variance = effects.se**2
+    variance[:, 1:] += np.outer(np.nan_to_num(effects.beta) @ mean_terms, doubt[1:]) ** 2
+    return Effects.of(effects.beta, variance, effects.df)
 
 
 def _centre(dosages: np.ndarray, design: Design) -> np.ndarray:

@@ -87,7 +87,9 @@ def normalise_cells(
     shutil.rmtree(by_ring.folder)
 
     write_normalisation(normalisation, outputs["normalisation"])
-    write_parquet(cells.assign(size_factor=normalisation.size_factors), outputs["cells"])
+    write_parquet(
+        cells.assign(size_factor=normalisation.size_factors, total=totals[rows]), outputs["cells"]
+    )
     shares = mitochondrial[rows] / totals[rows] if marked.any() else np.nan
     quality = pd.DataFrame({"depth": totals[rows], "mitochondrial_share": shares}, rows)
     # The user's own columns keep their names.

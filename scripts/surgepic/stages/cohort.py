@@ -91,8 +91,8 @@ def gather_covariates(files: Files, outputs: Files, settings: Settings) -> None:
         labels=[settings[key] for key in ("batch", "cell_type", "ancestry", "pseudocell")],
     )
     if not files["table"]:
-        # Counts of cells are not corrected for their batches, whose shares follow `size_factor`.
-        batches = pd.read_parquet(files["sizes"]).iloc[:, 2:].reindex(samples.index)
+        # Counts of cells are not corrected for their batches, so all but the first are covariates.
+        batches = pd.read_parquet(files["sizes"]).iloc[:, 3:].reindex(samples.index)
         # If `covariate_columns` names the batch too, the shares replace the commonest label.
         given = given.drop(columns=batches.columns, errors="ignore").join(batches)
         refuse_beyond(COVARIATES, given.shape[1], "The covariates and batches")

@@ -54,7 +54,9 @@ def write_training(
         np.load(files["counts"], mmap_mode="r"),
         read_state_covariates(files, len(donors)),
     )
-    response, weights = weigh(counts, rows.to_numpy(), exposure, donors, covariates)
+    response, weights = weigh(
+        counts, rows.to_numpy(), exposure, donors, covariates, np.load(outputs["dosages"])
+    )
     write_array(response, outputs["expression"])
     write_array(weights, outputs["weights"])
 

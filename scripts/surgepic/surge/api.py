@@ -76,7 +76,7 @@ def find_contexts(
     given = None if covariates is None else _rows(covariates, labels.index, "covariates").to_numpy()
     if model not in MODELS:
         raise InputError(f"`model` is '{model}'. Choose one of {', '.join(MODELS)}.")
-    if model == "counts" or (model == "auto" and exposure.is_linear(values)):
+    if model == "counts" or (model == "auto" and exposure.is_linear(values.T)):
         sizes = None if size_factors is None else _rows(size_factors, labels.index, "size_factors")
         data = _prepare_counts(values.T, by_donor, numbers, given, sizes, ambient)
     elif size_factors is not None or ambient:
@@ -117,11 +117,13 @@ def _prepare_counts(
         raise InputError(f"`ambient` is {ambient}. Give a share from 0 to {LARGEST_AMBIENT}.")
     sizes = exposure.size_factors(counts) if size_factors is None else size_factors.to_numpy(float)
     depth = exposure.Exposure(sizes, ambient=ambient)
+    if size_factors is None:
+        depth = replace(depth, totals=exposure.library_sizes(counts))
     # A gene's level decides what a fold change does to its counts, so the fit must know it.
     states = _leading_pcs(exposure.log_rates(counts, sizes))
     states = states if covariates is None else np.column_stack([covariates, states])
     depth = replace(depth, unit=exposure.count_unit(counts, sizes, covariate_basis(states)))
-    response, weights = weigh(counts, np.arange(len(counts)), depth, donors, states)
+    response, weights = weigh(counts, np.arange(len(counts)), depth, donors, states, dosages)
     return prepare(response, dosages, donors, weights=weights)
 
 

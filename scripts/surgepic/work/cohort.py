@@ -85,8 +85,8 @@ def read_sizes(path: FilePath) -> Exposure | None:
     table = pd.read_parquet(path)
     if table.empty:
         return None
-    sizes = table.pop("size_factor").to_numpy()
-    return Exposure(sizes, table.to_numpy() if table.shape[1] > 1 else None)
+    sizes, totals = (table.pop(name).to_numpy() for name in ("size_factor", "total"))
+    return Exposure(sizes, table.to_numpy() if table.shape[1] > 1 else None, totals=totals)
 
 
 def read_exposure(files: Files) -> Exposure | None:

@@ -27,6 +27,7 @@ class GeneSums:
     # The design's own, unless the gene has weights.
     gram: np.ndarray
     cross: np.ndarray
+    doubt: np.ndarray | None = None  # by term: the slope of `Working.doubt` on it
 
 
 class Design:
@@ -74,7 +75,9 @@ class Design:
     ) -> Iterator[GeneSums]:
         """As `gene_sums`, one at a time. `samples` are the block's columns that the design has."""
         if self.fitter:
-            yield from self._weighted_sums(self.fitter.fit(expression))
+            yield from self._weighted_sums(
+                self.fitter.fit(expression), self.fitter.exposure.ambient
+            )
             return
         values = np.asarray(expression if samples is None else expression.take(samples, 1), float)
         require_finite(values, "expression values")
@@ -84,7 +87,7 @@ class Design:
         for gene in range(len(values)):
             yield GeneSums(by_term[..., gene], squares[gene], self.gram, self.cross)
 
-    def _weighted_sums(self, working: Working) -> Iterator[GeneSums]:
+    def _weighted_sums(self, working: Working, ambient: float = 0) -> Iterator[GeneSums]:
         """With L L' = X'WX, the columns of X inv(L)' are orthonormal under the gene's weights."""
         rank = self.basis.shape[1]
         products = weighted_products(working.weights, self.basis)
@@ -95,6 +98,12 @@ class Design:
         fitted = ((weighted @ self.basis)[:, None] @ roots)[:, 0]
         squares = np.vecdot(weighted, working.response) - np.vecdot(fitted, fitted)
         squares += working.shortfall
+        doubts = [None] * len(squares)
+        if ambient and self.n_terms > 1:
+            inverses = np.linalg.pinv(
+                weighted_products(working.weights, self.terms), hermitian=True
+            )
+            doubts = np.matvec(inverses, (working.weights * working.doubt(ambient)) @ self.terms)
         columns = np.column_stack([self.basis, self.terms, np.empty(self.n_samples)])
         weighing = self._sum_by_term.copy()
         for gene, weights in enumerate(working.weights):
@@ -105,7 +114,8 @@ class Design:
             by_term = sums[:, -1] - cross @ fitted[gene]
             shape = self.n_donors, self.n_terms, -1
             gram = sums[:, rank:-1].reshape(shape)
-            yield GeneSums(by_term.reshape(shape[:2]), squares[gene], gram, cross.reshape(shape))
+            by_term, cross = by_term.reshape(shape[:2]), cross.reshape(shape)
+            yield GeneSums(by_term, squares[gene], gram, cross, doubts[gene])
 
     def within_donor_df(self) -> int:
         """Degrees of freedom left to tell noise from donor effects."""

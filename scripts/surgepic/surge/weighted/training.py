@@ -18,10 +18,12 @@ def weigh(
     exposure: Exposure,
     donors: np.ndarray,
     covariates: np.ndarray,
+    dosages: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The responses and weights of some rows of genes x samples, each as samples x rows.
 
     The covariates must tell each gene's level, as a few expression PCs do.
+    `dosages` is donors x rows.
     """
     repeated = len(donors) > donors.max() + 1
     basis = covariate_basis(covariates)
@@ -33,6 +35,30 @@ def weigh(
         # A gene that is noisier than its model must not have more say for it.
         noise = np.maximum(working.noise, 1)[:, None]
         limit = LARGEST_EFFECT + LARGEST_RESIDUAL * np.sqrt(noise / working.weights)
-        response.T[part] = working.response.clip(-limit, limit)
-        weights.T[part] = working.weights / noise
+        values, precisions = working.response.clip(-limit, limit), working.weights / noise
+        if exposure.ambient:
+            doubt = working.doubt(exposure.ambient)
+            values -= _ambient_error(values, precisions, doubt, dosages.T[part][:, donors])
+        response.T[part], weights.T[part] = values, precisions
     return response, weights
+
+
+def _ambient_error(
+    response: np.ndarray, weights: np.ndarray, doubt: np.ndarray, dosages: np.ndarray
+) -> np.ndarray:
+    """What a mistake in a gene's ambient counts most likely adds to its response.
+
+    With a main effect b, that is e b g doubt for a standard normal e. We take e's posterior mean.
+    Left in, such mistakes would agree across genes, and make cell type a context.
+    """
+
+    def centred(values: np.ndarray) -> np.ndarray:
+        return values - np.average(values, 1, weights, keepdims=True)
+
+    def slope(column: np.ndarray, prior: float) -> np.ndarray:
+        weighted = weights * column
+        return (np.vecdot(weighted, response) / (np.vecdot(weighted, column) + prior))[:, None]
+
+    genotypes = centred(dosages)
+    column = slope(genotypes, 1e-9) * genotypes * centred(doubt)
+    return slope(column, 1) * column
