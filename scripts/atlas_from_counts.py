@@ -1,59 +1,15 @@
 from typing import TYPE_CHECKING
 
-import numpy as np
-import pandas as pd
-
-from surgepic.atlas.embedding import embed, sample_cells
-from surgepic.atlas.from_counts import (
-    atlas_from_sums,
-    cell_quality,
-    choose_genes,
-    good_cells,
-    sum_by_type,
-)
-from surgepic.atlas.lengths import gene_kilobases
-from surgepic.atlas.mitochondria import mitochondrial_genes
-from surgepic.io.counts.open import open_counts
-from surgepic.io.genes import read_gene_lengths, read_genes
-from surgepic.io.results import write_parquet, write_tsv
-from surgepic.ledger import Ledger
 from surgepic.runtime import job
-from surgepic.seeds import generator
-from surgepic.work.atlas import write_atlas
+from surgepic.stages.atlases import profile_cell_types
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    files, params, output = snakemake.input, snakemake.params, snakemake.output
-    ledger, rng = Ledger(), generator(params.seed, "atlas embedding")
-    counts = open_counts(
-        files.expression, layer=params.layer, samples=files.samples, text=[params.cell_type]
+    profile_cell_types(
+        dict(snakemake.input),
+        dict(snakemake.output),
+        dict(snakemake.params),
+        seed=snakemake.params.seed,
     )
-    counts.record_unused_genes(ledger)
-    genes, where = counts.genes, counts.where
-    annotation = read_genes(files.genes) if files.genes else None
-    most = params.cell_filters["max_mitochondrial"]
-    mitochondrial = mitochondrial_genes(genes, annotation, max_mitochondrial=most, where=where)
-    kilobases = np.ones(len(genes))
-    if path := files.lengths:
-        kilobases = gene_kilobases(genes, annotation, read_gene_lengths(path), path)
-
-    cells = counts.cells[["cell_id"]].assign(cell_type=counts.labels(params.cell_type, "cell_type"))
-    cells = cells.join(cell_quality(counts.pieces(), len(cells), mitochondrial))
-    cells = good_cells(cells, **params.cell_filters, ledger=ledger, where=where)
-    sample = sample_cells(cells[["cell_id", "cell_type"]], rng)
-    sums = sum_by_type(counts.pieces(), cells, sample.index, len(genes))
-    chosen = choose_genes(
-        sums, genes["gene_id"], kilobases, **params.gene_filters, ledger=ledger, where=where
-    )
-    cell_types = cells["cell_type"].cat.categories
-    atlas = atlas_from_sums(sums, genes.iloc[chosen], cell_types, kilobases, **params.profiles)
-    x, y = embed(sums.sample[:, chosen], rng).T
-
-    write_atlas(atlas, dict(output))
-    totals = pd.to_numeric(sums.counts.sum(axis=1), downcast="integer")  # if they are whole
-    sizes = {"n_cells": sums.logged.cells[:, 0], "n_counts": totals}
-    write_tsv(pd.DataFrame({"cell_type": cell_types, **sizes}), output.cell_types)
-    write_tsv(sample.assign(x=x, y=y), output.embedding)
-    write_parquet(ledger.table(), output.ledger)

@@ -1,55 +1,10 @@
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from surgepic.figures.epic_sheets import (
-    PairResults,
-    driver_sheets,
-    enrichment_sheets,
-    literature_sheet,
-    rank_sheet,
-)
-from surgepic.figures.evidence import with_aliases
-from surgepic.figures.sheet import write_sheets
-from surgepic.io.gene_sets import read_gene_list, read_literature_counts
-from surgepic.io.results import read_tsv
+from surgepic.figures.epic_results import draw_epic_figures
 from surgepic.runtime import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-TABLES = ("enrichment", "dfbetas", "gene_sets", "overlap")
-
 with job(snakemake.log[0], snakemake.threads):
-    files, params = snakemake.input, snakemake.params
-    ldsc_seg = dict(zip(params.seg_pairs, map(read_tsv, files.ldsc_seg), strict=True))
-    pairs = [
-        PairResults(
-            trait,
-            atlas,
-            **{name: read_tsv(files[name][number], text=["gene_set"]) for name in TABLES},
-            ldsc_seg=ldsc_seg.get((trait, atlas)),
-        )
-        for number, (trait, atlas) in enumerate(params.pairs)
-    ]
-    embeddings = dict(zip(params.embedded, map(read_tsv, files.embeddings), strict=True))
-    sheets = enrichment_sheets(pairs, embeddings) | driver_sheets(pairs)
-    if params.de_traits:
-        de_genes = {
-            trait: with_aliases(read_gene_list(names), pd.read_parquet(genes))
-            for trait, names, genes in zip(
-                params.de_traits, files.de_genes, files.de_annotations, strict=True
-            )
-        }
-        atlases = {
-            name: (pd.read_parquet(specificity).set_index("gene_id"), pd.read_parquet(genes))
-            for name, specificity, genes in zip(
-                params.atlases, files.specificity, files.atlas_genes, strict=True
-            )
-        }
-        sheets["epic_fig4d"] = rank_sheet(de_genes, atlases)
-    if params.literature_traits:
-        counts = map(read_literature_counts, files.literature)
-        by_trait = dict(zip(params.literature_traits, counts, strict=True))
-        sheets["epic_fig5"] = literature_sheet(pairs, by_trait)
-    write_sheets(sheets, dict(snakemake.output))
+    draw_epic_figures(dict(snakemake.input), dict(snakemake.output), dict(snakemake.params))

@@ -1,0 +1,29 @@
+"""A cohort's table of genes, from the lead eQTLs of its chromosomes."""
+
+import logging
+
+import pandas as pd
+
+from surgepic.eqtl.leads import gene_table, record_untested
+from surgepic.errors import Files
+from surgepic.io.results import write_parquet, write_tsv
+from surgepic.ledger import Ledger
+from surgepic.work.pairs import read_shards
+
+log = logging.getLogger(__name__)
+
+
+def gather_eqtl_genes(files: Files, outputs: Files, *, cohort: str) -> None:
+    leads = read_shards(files["leads"])
+    table = gene_table(leads, pd.read_parquet(files["genes"]))
+    ledger = Ledger()
+    record_untested(leads, ledger)
+    if table["p"].isna().all():
+        log.warning(
+            "No gene of %s could be tested for eQTLs; `status` in %s says why.",
+            cohort,
+            outputs["tsv"],
+        )
+    write_parquet(ledger.table(), outputs["ledger"])
+    write_parquet(table, outputs["genes"])
+    write_tsv(table.drop(columns="variant_row"), outputs["tsv"])
