@@ -137,6 +137,7 @@ def test_counts_and_sizes_are_the_uncorrected_sums_of_the_cells(data, run, batch
     shares = pools.div(pools.sum(axis=1), axis=0)
     assert shares["p1"].between(0.1, 0.9).any()
     expected = np.column_stack([pools.sum(axis=1), shares])
+    np.testing.assert_allclose(found.cohort.sizes.pop("total"), sums.sum(axis=1))
     np.testing.assert_allclose(found.cohort.sizes, expected[:, : 3 if batch else 1], atol=1e-4)
 
 

@@ -118,7 +118,10 @@ def test_missing_counts_are_not_zeros(run, counts):
     patchy = np.arange(counts.shape[1]) < counts.shape[1] / 2
     gaps = np.random.default_rng(1).random(counts.shape) < 0.2 * patchy
     gaps[0], gaps[1, ::2] = True, True
-    whole, holed = (run(values, outlier_z=100) for values in (counts, counts.mask(gaps)))
+    # The ambient share is held, as so few genes estimate it only roughly.
+    whole, holed = (
+        run(values, outlier_z=100, ambient=0.035) for values in (counts, counts.mask(gaps))
+    )
     assert holed.eqtls["status"][:2].str.startswith("missing").all()
     assert np.isnan(np.load(holed.files["counts"])).sum() == gaps[2:].sum()
     sizes = [pd.read_parquet(found.files["sizes"])["size_factor"] for found in (whole, holed)]
