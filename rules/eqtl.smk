@@ -23,7 +23,7 @@ rule count_model:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=total(request(1200, 1.2, of="counts"), request(0, 20, of="covariates")),
+        mem_mb=total(request(1200, 2.5, of="counts"), request(0, 20, of="covariates")),
         runtime=request(15, 2, of="covariates"),
     params:
         settings=cohort.settings("ambient", "from_counts", "chromosomes", "cis_window"),

@@ -19,7 +19,7 @@ rule table_cohort:
     resources:
         mem_mb=lambda w, input, attempt: amount(
             1000,
-            20 if input.expression[0].endswith(("gz", "zip", "xlsx")) else 7,
+            20 if input.expression[0].endswith(("gz", "zip", "xlsx")) else 12,
             input.expression,
             attempt,
         ),

@@ -67,13 +67,15 @@ def cohort_from_table(
     samples, lost = drop_rows(samples, empty, "empty samples", reason, ledger, warn=True)
     if samples.empty:
         raise InputError(f"{where}: every sample has {reason}. Check the file.")
-    matrix, counted = matrix if counts is None else counts, None
+    is_counts, counted = counts is not None, None
+    matrix = matrix if counts is None else counts.astype(np.float32)
+    del counts
     matrix = matrix[:, ~empty] if empty.any() else matrix
-    if counts is None:
+    if not is_counts:
         table = normalise_table(matrix, quantiles=normalise)
     else:
         table, counted = _from_counts(matrix, genes["gene_id"], samples[batch] if batch else None)
-    del matrix, counts
+    del matrix
     genes = genes.assign(mean_expression=table.means)
     for reason, failed in table.failures.items():
         set_status(genes, failed, "expression", reason, ledger)
@@ -105,7 +107,7 @@ def _from_counts(
     sizes = pd.DataFrame({"size_factor": exposure.sizes, "total": library_sizes(counts)})
     if batches is not None:
         sizes = sizes.join(pd.get_dummies(batches.to_numpy(), "batch", dummy_na=True, dtype=float))
-    return table, Counted(counts[tested].astype(np.float32), gene_ids[tested], sizes, exposure.unit)
+    return table, Counted(counts[tested], gene_ids[tested], sizes, exposure.unit)
 
 
 def as_counts(
