@@ -78,8 +78,8 @@ class StagedCohort:
         pd.DataFrame({} if sizes is None else {"size_factor": sizes, "total": sizes}).to_parquet(
             self.files["sizes"]
         )
+        write_array(np.empty((0, 0)) if sizes is None else expression, self.files["counts"])
         if sizes is not None:
-            write_array(expression, self.files["counts"])
             expression = standard_columns(log_rates(expression, sizes).T).T
         write_array(expression, self.files["expression"])
         listed = self.files | {key: [self.files[key]] for key in ("variants", "dosages")}
