@@ -1,5 +1,6 @@
 """Print the tables of docs/calibration.md. Fails if the default method misses a goal."""
 
+import logging
 import sys
 
 from tests.support.tables import print_suite
@@ -10,5 +11,6 @@ def cells(rate):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     header = ["Scenario", "Measure", "`calibrated`", "`published`"]
     sys.exit(print_suite("tests.calibration", header, cells) > 0)

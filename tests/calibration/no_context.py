@@ -1,6 +1,5 @@
 """How often a context is reported when none is planted."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +56,6 @@ def reported(name, method, replicate):
 
 
 def run(quick=False):
-    logging.getLogger("surgepic.surge.selection").setLevel(logging.ERROR)
     runs = 2 if quick else RUNS
     rows = []
     for name in SCENARIOS:

@@ -32,7 +32,6 @@ EFDR = 0.05
 
 
 def staged(folder, source, planting, seed, **settings):
-    logging.getLogger("surgepic").setLevel(logging.ERROR)
     config, truth = plant(folder, source, planting, generator(seed, "planted", source, planting))
     return Staged(folder, config | settings, seed=seed), truth
 
@@ -112,7 +111,9 @@ def interacting_rows(source, studies):
 
 def run(quick=False):
     rows, reporting, seeds = [], [], range(1, 3 if quick else SEEDS + 1)
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(
+        None, get_context("spawn"), logging.disable, [logging.WARNING]
+    ) as pool:
         for source in SOURCES:
             for name, planting in CONSTANT.items():
                 studies = list(pool.map(partial(constant_study, source, planting), seeds))

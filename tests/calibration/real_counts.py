@@ -1,6 +1,5 @@
 """Standard eQTLs in OneK1K's real CD4 counts, and a null of genes moved from other chromosomes."""
 
-import logging
 import tempfile
 from pathlib import Path
 
@@ -40,7 +39,6 @@ def egenes(genes):
 
 
 def run(quick=False):
-    logging.getLogger("surgepic").setLevel(logging.ERROR)
     genes, null = scan("auto", 4000 if quick else 20_000)
     gaussian, _ = scan("gaussian", 0)
     name, lead = "OneK1K CD4, chromosome 22", genes["log10_p_gene"].idxmin()
