@@ -11,7 +11,6 @@ from surgepic.surge.data import TrainingData
 from surgepic.surge.workers import start_workers
 
 WARM_UP_SWEEPS = 5
-TOLERANCE = 0.01
 RELAXATION_DELAY = 10
 
 
@@ -50,7 +49,7 @@ class Climb:
         if len(self.elbo) <= WARM_UP_SWEEPS + 1:
             return False
         before, now = self.elbo[-2:]
-        return now - before < max(TOLERANCE, self.posterior.rounding * abs(now))
+        return now - before < max(self.posterior.tolerance, self.posterior.rounding * abs(now))
 
     def after(self, posterior: Any, signal: np.ndarray, elbo: float) -> "Climb":
         counts = np.append(self.counts, len(signal))

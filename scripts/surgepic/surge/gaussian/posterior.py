@@ -25,6 +25,7 @@ class Posterior:
     which has a closed form given the rest.
     """
 
+    tolerance: ClassVar[float] = 0.01  # a sweep that gains less ends the fit
     rounding: ClassVar[float] = 1e-11  # of the ELBO, as a share of it
 
     contexts: np.ndarray  # U, N x K

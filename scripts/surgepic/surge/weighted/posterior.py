@@ -17,6 +17,7 @@ from surgepic.surge.data import TrainingData
 
 @dataclass(frozen=True)
 class WeightedPosterior:
+    tolerance: ClassVar[float] = 0.001  # a sweep that gains less ends the fit
     rounding: ClassVar[float] = 2e-7  # of the ELBO, as products are in single precision
 
     contexts: np.ndarray  # U, N x K
