@@ -157,7 +157,7 @@ def test_shallow_barcodes_are_left_out_and_counted(data, run, least, dropped):
 def test_depth_and_mitochondrial_share_are_means_over_the_cells(data, run):
     assert run(data).cohort.samples["mitochondrial_share"].isna().all()
     data.var_names = ["MT-CO1", "mt-Nd1", "MTOR", *data.var_names[3:]]
-    counts = data.to_df()
+    counts = pd.DataFrame(data.X.toarray(), data.obs_names, data.var_names)
     totals = counts.sum(axis=1)
     share = (counts["MT-CO1"] + counts["mt-Nd1"]) / totals
     found = run(data)
