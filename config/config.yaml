@@ -15,15 +15,6 @@ cohorts: # genotyped expression: the SURGE side
     batch: pool
     cell_type: cell_type # only to interpret contexts; the fit never sees it
     covariate_columns: [age, sex]
-    # The demo is small. Leave these out for a real study.
-    min_cells_per_donor: 100
-    resolution: 2
-    donor_blocks: 2
-    cis_window: 50000
-    expression_pcs: 5
-    max_contexts: 8
-    seeds: 2
-    coloc_min_snps: 20
     traits: [demo_trait]
 
 panels: # LD references

@@ -122,23 +122,32 @@ $defs:
       variable_genes: {$ref: "#/$defs/count", default: 6000, description: "Highly variable genes, for clustering and PCs. The Gaussian model tests only these."}
       scale_cap: {$ref: "#/$defs/positive", default: 10, description: Cap on the standardised expression of cells and pseudocells.}
       min_cells_per_donor: {$ref: "#/$defs/count", description: "Default: 100, or 2,500 under `published`."}
-      resolution: {$ref: "#/$defs/positive", default: 10, description: Leiden resolution within each donor.}
+      resolution:
+        type: [number, string]
+        pattern: ^auto$
+        exclusiveMinimum: 0
+        description: "Leiden resolution within each donor. Default: `auto`, from 1 to 10 by the median donor's number of cells; or 10 under `published`."
       neighbours: {type: integer, minimum: 2, default: 15, description: Neighbours of a cell in the graph that Leiden clusters.}
-      clustering_pcs: {$ref: "#/$defs/count", default: 50, description: Principal components behind that graph.}
+      clustering_pcs:
+        type: [integer, string]
+        pattern: ^auto$
+        minimum: 1
+        description: "Principal components behind that graph. Default: `auto`, up to 50 that stand above a donor's noise; or 50 under `published`."
       donor_blocks: {$ref: "#/$defs/count", default: 8, description: Jobs among which the donors' clustering is shared.}
       outlier_z: {$ref: "#/$defs/positive", default: 4, description: Samples whose Mahalanobis distance has this z-score or more are dropped.}
       expression_pcs:
         type: [integer, string]
         pattern: ^auto$
         minimum: 0
-        default: auto
-        description: Expression PCs among the covariates. `auto` is 30, less those that are noise under the count model.
+        description: "Expression PCs among the covariates. Default: `auto`, up to 30 that stand above noise; or 30 under `published`."
       genotype_pcs: {$ref: "#/$defs/size", default: 2, description: Genotype PCs among the covariates.}
       min_maf: {type: number, minimum: 0, maximum: 0.5, default: 0.05, description: Least minor allele frequency among the donors.}
       min_call_rate: {$ref: "#/$defs/min_call_rate"}
       min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       cis_window: {type: integer, minimum: 1, maximum: 10000000, default: 200000, description: Bases either side of the transcription start site.}
       donor_effects: {type: boolean, description: "Give each donor a random intercept. Default: when donors have repeated samples."}
+      gene_p: {enum: [ld, bonferroni], description: "How a gene's variants give [its p-value](methods/eqtl.md#genes). Default: `ld`, or `bonferroni` under `published`."}
+      informed_contexts: {type: boolean, description: "Let expression inform the contexts' prior. Default: true, or false under `published`."}
       training_fdr: {$ref: "#/$defs/share", default: 0.05, description: FDR of the standard eQTLs that may train the model.}
       training_pairs: {$ref: "#/$defs/count", default: 2000, description: Most variant-gene pairs in the model.}
       max_contexts: {type: integer, minimum: 1, maximum: 200, default: 20, description: Contexts that the fit starts from.}
@@ -147,9 +156,11 @@ $defs:
       seeds: {type: integer, minimum: 1, maximum: 100, default: 3, description: Random starts. The best ELBO wins.}
       folds: {type: integer, minimum: 2, maximum: 50, default: 5, description: Folds of the held-out contexts.}
       permutations: {type: integer, minimum: 1, maximum: 100, default: 1, description: Permutation runs behind the eFDR.}
+      null_draws: {type: integer, minimum: 0, maximum: 200, description: "Shuffles of the donors that resolve a small eFDR. Default: 20, or 0 under `published`."}
       efdr: {$ref: "#/$defs/share", default: 0.05, description: eFDR at which an interaction counts as found.}
       pc_baseline: {type: boolean, default: false, description: "Also test as many expression PCs as there are contexts."}
       known_contexts: {$ref: "#/$defs/columns", default: [], description: Sample columns to test as contexts too.}
+      replicate_in: {type: array, items: {type: string}, uniqueItems: true, default: [], description: "Other cohorts, in which to test this one's contexts and interaction eQTLs."}
       composition_scores: {$ref: "#/$defs/columns", default: [], description: "Sample columns of cell-type scores, such as xCell's, for SURGE's Fig. 2C and 2D."}
       context_genes: {$ref: "#/$defs/count", default: 50, description: Most correlated genes of a context that are tested against `gene_sets`.}
       traits: {type: array, items: {type: string}, uniqueItems: true, default: [], description: Traits to link to this cohort.}

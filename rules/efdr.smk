@@ -9,6 +9,8 @@ rule efdr:
     output:
         tsv="results/cohorts/{cohort}/interactions/genes.tsv",
         genes=INTERACTION_GENES,
+        any="results/cohorts/{cohort}/interactions/any_context.tsv",
+        draws="results/cohorts/{cohort}/interactions/null_draws.parquet",
         permuted="results/cohorts/{cohort}/interactions/permuted_genes.tsv",
         quantiles="results/cohorts/{cohort}/interactions/quantiles.tsv",
     log:
@@ -17,10 +19,10 @@ rule efdr:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1200, 12),
+        mem_mb=request(1200, 15),
         runtime=request(10, 0.05),
     params:
-        settings=cohort.settings("permutations", "efdr_pseudocount"),
+        settings=cohort.settings("permutations", "efdr_pseudocount", "null_draws"),
         code=code_hash("efdr"),
     script:
         "../scripts/efdr.py"

@@ -47,7 +47,8 @@ rule eqtl_scan:
         mem_mb=request(1200, 9, of="covariates"),
         runtime=request(15, 0.5, of="dosages"),
     params:
-        settings=cohort.settings("cis_window", "donor_effects", "donor_slopes"),
+        settings=cohort.settings("cis_window", "donor_effects", "donor_slopes", "gene_p"),
+        seed=SEED,
         code=code_hash("eqtl_scan"),
     script:
         "../scripts/eqtl_scan.py"

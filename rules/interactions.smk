@@ -27,7 +27,9 @@ rule interaction_scan:
         mem_mb=request(1500, 18, of="covariates"),
         runtime=request(30, 2, of="dosages"),
     params:
-        settings=cohort.settings("cis_window", "donor_effects", "donor_slopes"),
+        settings=cohort.settings(
+            "cis_window", "donor_effects", "donor_slopes", "gene_p", "null_draws"
+        ),
         known=known_columns,
         seed=SEED,
         code=code_hash("interaction_scan"),

@@ -60,6 +60,14 @@ def context_files(w):
     return {name: pattern.format(**dict(w)) for name, pattern in files.items()}
 
 
+def of_other_cohort(w):
+    """The inputs from the cohort that replicates another."""
+    files = GENE_FILES | {"model": MODEL, "scaled": SCALED}
+    files = {name: pattern.format(cohort=w.other) for name, pattern in files.items()}
+    shards = {"variants": VARIANTS, "dosages": DOSAGES}
+    return files | {key: cohort.by_chromosome(shards[key])({"cohort": w.other}) for key in shards}
+
+
 def known_columns(w):
     """A param that is empty for other kinds, so that naming a column reruns none of them."""
     settings = cohort.of(w)
@@ -117,6 +125,7 @@ def figure_files(*names):
 
 wildcard_constraints:
     cohort=one_of(COHORTS),
+    other=one_of(COHORTS),
     panel=one_of(PANELS),
     trait=one_of(TRAITS),
     atlas=one_of(ATLASES),

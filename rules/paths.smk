@@ -9,6 +9,7 @@ LINK_WORK = f"{WORK}/links/{{cohort}}/{{trait}}"
 
 EXPRESSION = f"{COHORT_WORK}/expression.npy"
 COUNTS = f"{COHORT_WORK}/counts.npy"
+SCALED = f"{COHORT_WORK}/scaled.npz"
 SIZES = f"{COHORT_WORK}/sizes.parquet"
 MODEL = f"{COHORT_WORK}/model.parquet"
 SAMPLES = f"{COHORT_WORK}/samples.parquet"
@@ -43,6 +44,7 @@ SPECIFICITY = f"{ATLAS_WORK}/specificity.parquet"
 COHORT_FILES = {
     "expression": EXPRESSION,
     "counts": COUNTS,
+    "scaled": SCALED,
     "sizes": SIZES,
     "samples": SAMPLES,
     "genes": GENES,

@@ -92,7 +92,7 @@ rule gather_pseudocells:
         "../envs/surgepic.yaml"
     threads: 4
     resources:
-        mem_mb=request(1400, 3.5),
+        mem_mb=request(1400, 4.5),
         runtime=request(15, 0.02),
     params:
         settings=cohort.settings(

@@ -3,7 +3,7 @@ from surgepic.plan.resources import fit_memory
 TARGETS["surge"] += expand(
     "results/cohorts/{cohort}/surge/{table}.tsv",
     cohort=COHORTS,
-    table=["contexts", "variance", "training_pairs", "elbo"],
+    table=["contexts", "variance", "training_pairs", "elbo", "signatures"],
 )
 
 # What every fit reads, and what the fits that leave a fold out read as well.
@@ -12,9 +12,10 @@ FIT_FILES = {
     "weights": f"{COHORT_WORK}/surge/weights.npy",
     "dosages": f"{COHORT_WORK}/surge/dosages.npy",
     "donors": f"{COHORT_WORK}/surge/donors.npy",
+    "programmes": f"{COHORT_WORK}/surge/programmes.npz",
     "covariates": COVARIATES,
 }
-FIT_SETTINGS = ["donor_effects", "ratio_scaling", "max_sweeps"]
+FIT_SETTINGS = ["donor_effects", "ratio_scaling", "max_sweeps", "informed_contexts"]
 FOLD_FILES = {
     "pairs": f"{COHORT_WORK}/surge/pairs.parquet",
     "genes": GENES,
@@ -36,6 +37,7 @@ rule training_pairs:
     input:
         **GENE_FILES,
         eqtls=EQTL_GENES,
+        scaled=SCALED,
         model=MODEL,
         expression_pcs=EXPRESSION_PCS,
         dosages=cohort.by_chromosome(DOSAGES),
@@ -45,6 +47,7 @@ rule training_pairs:
         weights=FIT_FILES["weights"],
         dosages=FIT_FILES["dosages"],
         donors=FIT_FILES["donors"],
+        programmes=FIT_FILES["programmes"],
         ledger=f"{COHORT_WORK}/ledger/training_pairs.parquet",
     log:
         "results/logs/cohorts/{cohort}/training_pairs.log",
@@ -52,10 +55,12 @@ rule training_pairs:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1500, 2, of="counts"),
-        runtime=request(10, 0.002, of="expression"),
+        mem_mb=total(request(1500, 1, of="counts"), request(0, 3, of="expression")),
+        runtime=request(10, 0.02, of="expression"),
     params:
-        settings=cohort.settings("training_fdr", "training_pairs", "chromosomes"),
+        settings=cohort.settings(
+            "training_fdr", "training_pairs", "chromosomes", "informed_contexts", *FOLD_SETTINGS
+        ),
         code=code_hash("training_pairs"),
     script:
         "../scripts/training_pairs.py"
@@ -94,6 +99,7 @@ rule surge_contexts:
         contexts_tsv="results/cohorts/{cohort}/surge/contexts.tsv",
         variance="results/cohorts/{cohort}/surge/variance.tsv",
         pairs="results/cohorts/{cohort}/surge/training_pairs.tsv",
+        signatures="results/cohorts/{cohort}/surge/signatures.tsv",
         elbo="results/cohorts/{cohort}/surge/elbo.tsv",
         ledger=f"{COHORT_WORK}/ledger/surge.parquet",
     log:
@@ -105,7 +111,7 @@ rule surge_contexts:
         mem_mb=FIT_MEMORY,
         runtime=request(60, 0.05),
     params:
-        settings=cohort.settings(*FIT_SETTINGS, *FOLD_SETTINGS),
+        settings=cohort.settings(*FIT_SETTINGS, *FOLD_SETTINGS, "rotate"),
         seed=SEED,
         code=code_hash("surge_contexts"),
     script:

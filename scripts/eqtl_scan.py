@@ -12,4 +12,5 @@ with job(snakemake.log[0], snakemake.threads):
         dict(snakemake.output),
         snakemake.params.settings,
         chrom=snakemake.wildcards.chrom,
+        seed=snakemake.params.seed,
     )

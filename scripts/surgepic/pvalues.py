@@ -26,6 +26,16 @@ def log10_p_of_t(t: np.ndarray, df: np.ndarray) -> np.ndarray:
     return log10_p
 
 
+def log10_p_of_f(f: np.ndarray, terms: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """Base-10 logarithm of the upper tail of F. Far out, it is the first term of its series."""
+    p = special.fdtrc(terms, df, f)
+    log10_p, far = np.log10(np.maximum(p, SMALLEST_DIRECT_P)), p < SMALLEST_DIRECT_P
+    a, b, odds = df[far] / 2, terms[far] / 2, (terms * f / df)[far]
+    front = -a * np.log1p(odds) - (b - 1) * np.log1p(1 / odds)
+    log10_p[far] = (front - np.log(a) - special.betaln(a, b)) / LN_10
+    return log10_p
+
+
 def log10_t_tail(t: np.ndarray, df: ArrayLike) -> np.ndarray:
     """Base-10 logarithm of P(T > t), the one-sided p-value of Student's t."""
     beyond = log10_p_of_t(t, np.broadcast_to(df, t.shape)) - np.log10(2.0)

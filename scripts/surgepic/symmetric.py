@@ -48,6 +48,17 @@ def invert_each(matrices: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.moveaxis(work, -1, 0))
 
 
+def log_determinants(matrices: np.ndarray) -> np.ndarray:
+    """Of positive definite matrices."""
+    return 2 * np.log(np.linalg.cholesky(matrices).diagonal(axis1=-2, axis2=-1)).sum(axis=-1)
+
+
+def root(matrix: np.ndarray) -> np.ndarray:
+    """The symmetric square root of one positive semidefinite matrix."""
+    values, vectors = np.linalg.eigh(matrix)
+    return vectors * np.sqrt(values.clip(0)) @ vectors.T
+
+
 def solve_each(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.linalg.solve(matrices, vectors[..., None])[..., 0]
 

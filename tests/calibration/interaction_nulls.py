@@ -62,7 +62,10 @@ def null_pairs(scenario, number, *, genes=GENES, variants=VARIANTS, counts=False
     for method in METHODS[:1] if counts else METHODS:
         with stage_study(rng, study, method) as cohort:
             cohort.learn()
-            found[method] = pd.read_parquet(cohort.scan(genes=slice(genes // 2, None))["pairs"])
+            scan = cohort.scan(genes=slice(genes // 2, None))
+            leads = pd.read_parquet(scan["leads"]).set_index(["gene_id", "context"])
+            pairs = pd.read_parquet(scan["pairs"])
+            found[method] = pairs.join(leads[["p_gene", "log10_p_any"]], on=leads.index.names)
     return found
 
 
@@ -73,8 +76,8 @@ def rate(studies, level):
     return Estimate(within.value, min(between.low, within.low), max(between.high, within.high))
 
 
-def rows(name, studies, tail_bound):
-    for level, low, high in ((0.05, 0.04, 0.06), (0.001, 0, tail_bound)):
+def rows(name, studies, tail_bound, least=0.04):
+    for level, low, high in ((0.05, least, 0.06), (0.001, 0, tail_bound)):
         rates = {method: rate([one[method] for one in studies], level) for method in studies[0]}
         calibrated, published = map(rates.get, METHODS)
         row = Rate(name, f"p < {level}", calibrated, published)
@@ -83,7 +86,7 @@ def rows(name, studies, tail_bound):
 
 
 def run(quick=False, counts=False):
-    table, at_eqtl = [], []
+    table, at_eqtl, by_gene = [], [], []
     for scenario in SCENARIOS[3:5] if quick else [*SCENARIOS, QUIET]:
         studies = [null_pairs(scenario, n, counts=counts) for n in range(2 if quick else STUDIES)]
         if scenario is QUIET:
@@ -91,4 +94,16 @@ def run(quick=False, counts=False):
         else:
             table += rows(scenario.name, studies, 0.003 if scenario.per_donor <= 2 else 0.002)
             at_eqtl += [{m: one[m].query("variant_id == '0'") for m in one} for one in studies]
-    return [*table, *rows("Only the variants that trained SURGE, in all scenarios", at_eqtl, 0.002)]
+            by_gene += [{m: of_genes(one[m]) for m in one} for one in studies]
+    table += rows("Only the variants that trained SURGE, in all scenarios", at_eqtl, 0.002)
+    table += rows("Genes, in all scenarios", by_gene, 0.002, least=0)
+    jointly = [{m: jointly_of(one[m]) for m in one} for one in by_gene]
+    return [*table, *rows("Genes over all contexts, in all scenarios", jointly, 0.002, least=0)]
+
+
+def of_genes(pairs):
+    return pairs.drop_duplicates(["gene_id", "context"]).eval("p = p_gene")
+
+
+def jointly_of(genes):
+    return genes.drop_duplicates("gene_id").eval("p = 10 ** log10_p_any")

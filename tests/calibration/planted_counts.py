@@ -109,11 +109,13 @@ def interacting_rows(source, studies):
         )
 
 
+def process_pool():
+    return ProcessPoolExecutor(None, get_context("spawn"), logging.disable, [logging.WARNING])
+
+
 def run(quick=False):
     rows, reporting, seeds = [], [], range(1, 3 if quick else SEEDS + 1)
-    with ProcessPoolExecutor(
-        None, get_context("spawn"), logging.disable, [logging.WARNING]
-    ) as pool:
+    with process_pool() as pool:
         for source in SOURCES:
             for name, planting in CONSTANT.items():
                 studies = list(pool.map(partial(constant_study, source, planting), seeds))

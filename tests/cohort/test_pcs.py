@@ -3,16 +3,9 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from surgepic.cohort import pcs as module
-from surgepic.cohort.pcs import (
-    MOST_VARIANTS,
-    PRUNE_R2,
-    above_noise,
-    outlier_scores,
-    principal_components,
-    prune,
-    thin,
-)
+from surgepic import components as module
+from surgepic.cohort.pcs import MOST_VARIANTS, PRUNE_R2, outlier_scores, prune, thin
+from surgepic.components import above_noise, principal_components
 
 
 def factors(features, samples):

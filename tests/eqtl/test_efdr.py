@@ -23,6 +23,16 @@ def test_efdr_equals_its_definition_with_ties(seed, permutations, pseudocount):
     assert_allclose(found, [*expected, np.nan])
 
 
+@given(st.integers(0, 1000))
+def test_with_null_draws_the_larger_of_the_two_rates_stands(seed):
+    rng = np.random.default_rng(seed)
+    real, null, drawn = rng.random(30) ** 4, rng.random(30) ** rng.uniform(1, 3), rng.random(600)
+    raw = {p: max(sum(null <= p), (1 + sum(drawn <= p)) / 20) / sum(real <= p) for p in real}
+    expected = [min(1, *(rate for cut, rate in raw.items() if cut >= p)) for p in real]
+    found = empirical_fdr(real, null, permutations=1, pseudocount=1, drawn=drawn, draws=20)
+    assert_allclose(found, expected)
+
+
 def test_a_permuted_run_that_tested_few_genes_is_weak_evidence():
     real = np.full(100, 1e-9)
     assert_allclose(empirical_fdr(real, [0.5] * 10, permutations=1, pseudocount=1), 0.1)

@@ -14,6 +14,7 @@ from surgepic.io.counts.open import open_counts
 from surgepic.io.results import read_tsv, write_tsv
 from surgepic.stages.cells import cluster_block, gather_pseudocells, normalise_cells
 from surgepic.work.cells import read_normalisation
+from surgepic.work.cohort import read_scaled
 from tests.support.stages import default_settings, named
 
 
@@ -112,7 +113,7 @@ def run_pseudocells(paths, scratch, **given):
     for block, path in enumerate(files["blocks"], start=1):
         cluster_block(files, path, settings, block=block, seed=1)
     out = named(folder, "expression samples genes expression_pcs samples_tsv left_out cells ledger")
-    out |= named(folder, "counts sizes")
+    out |= named(folder, "counts scaled sizes")
     gather_pseudocells(files, out, settings)
 
     names = ("samples", "genes", "expression_pcs", "sizes")
@@ -121,6 +122,9 @@ def run_pseudocells(paths, scratch, **given):
     ledger = pd.concat(map(pd.read_parquet, (files["ledger"], out["ledger"])))
     return SimpleNamespace(
         cohort=SimpleNamespace(**tables),
+        files=files | {"cell_genes": files["genes"], "pseudocells": out["cells"]},
+        scaled=read_scaled(out),
+        settings=settings,
         cells=read_tsv(out["cells"]),
         normalisation=read_normalisation(files["normalisation"]),
         left_out=read_tsv(out["left_out"]),

@@ -23,14 +23,14 @@ from surgepic.stages.demo import write_plink
 from surgepic.stages.genotypes import store_chromosome
 from surgepic.stages.scans import calibrate_interactions, scan_eqtls, scan_interactions
 from tests.support.needs import shared
-from tests.support.stages import PERMUTED, named
+from tests.support.stages import PERMUTED, SELECTION, TRAINING, named
 
 # Each file, and the number of made-up donors to deal its cells to. OneK1K keeps its own 40.
 SOURCES = {
     "Kang": ("data/cells/kang2018_8donors.h5ad", 60),
     "OneK1K": ("data/onek1k/cells_40donors.h5ad", None),
 }
-COHORT = "expression counts sizes samples genes expression_pcs"
+COHORT = "expression counts scaled sizes samples genes expression_pcs"
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _write_counts(folder, counts, cells, genes, as_table):
     if not as_table:
         data = anndata.AnnData(sparse.csr_matrix(counts), cells, pd.DataFrame(index=genes))
         data.write_h5ad(folder / "cells.h5ad")
-        settings = {"resolution": 2, "donor_blocks": 1, "min_cells_per_donor": 50}
+        settings = {"donor_blocks": 1, "min_cells_per_donor": 50}
         return settings | {"expression": folder / "cells.h5ad"}
     names = (cells["donor"] + " " + cells["cell_type"]).rename("sample_id")
     sums = pd.DataFrame(counts, cells.index, genes).groupby(names).sum()
@@ -134,8 +134,11 @@ class Staged:
         gather_covariates(listed | own, files | side, settings)
         describe_model(listed, files | side, settings)
         self.model = pd.read_parquet(files["model"]).iloc[0]
-        scan = named(folder / "eqtl", "leads pairs genes")
-        scan_eqtls(files, scan, settings, chrom=self.chrom)
+        self.scan_eqtls()
+
+    def scan_eqtls(self):
+        files, scan = self.files, named(self.folder / "eqtl", "leads pairs genes")
+        scan_eqtls(files, scan, self.settings, chrom=self.chrom, seed=self.seed)
         self.eqtls = gene_table(pd.read_parquet(scan["leads"]), pd.read_parquet(files["genes"]))
         self.eqtls.to_parquet(scan["genes"])
 
@@ -149,7 +152,7 @@ class Staged:
 
     def learn(self, run="real"):
         """The table of reported contexts. A permuted run follows the real one."""
-        training = named(self.folder / "surge", "pairs expression weights dosages donors ledger")
+        training = named(self.folder / "surge", f"{TRAINING} ledger")
         if run == "real":
             eqtls = {"eqtls": self.folder / "eqtl/genes"}
             gather_training(self._listed | eqtls, training, self.settings)
@@ -158,16 +161,19 @@ class Staged:
         real = {} if run == "real" else {"real": self.folder / "real/fit"}
         start = self.folder / run / "start"
         fit_start(files | real, start, self.settings, seed=self.seed, run=run, start=1)
-        outputs = named(self.folder / run, "contexts fit contexts_tsv variance pairs elbo ledger")
+        outputs = named(self.folder / run, SELECTION)
         choose_contexts(files | {"fits": [start]}, outputs, self.settings, seed=self.seed, run=run)
         return read_tsv(self.folder / "real/variance")
 
     def scan(self, kind, run="real"):
         files = self.files | {"contexts": self.folder / "real/contexts"}
-        if run != "real":
+        if run != "real" and kind == "surge":
             files["permuted"] = self.folder / run / "contexts"
         outputs = named(self.folder / kind / run, "leads p_counts pairs")
-        settings = self.settings | {"columns": ["cell_type"], "file": ""}
+        settings = self.settings | {
+            "columns": self.settings["known_contexts"] or ["cell_type"],
+            "file": "",
+        }
         options = {"chrom": self.chrom, "kind": kind, "run": run, "seed": self.seed}
         scan_interactions(files, outputs, settings, **options)
         return outputs
@@ -175,6 +181,6 @@ class Staged:
     def interaction_genes(self, kind):
         scans = [self.scan(kind, run) for run in ("real", PERMUTED)]
         files = self.files | {key: [scan[key] for scan in scans] for key in ("leads", "p_counts")}
-        outputs = named(self.folder / "efdr", "genes tsv permuted quantiles")
+        outputs = named(self.folder / "efdr", "genes tsv any draws permuted quantiles")
         calibrate_interactions(files, outputs, self.settings)
         return pd.read_parquet(outputs["genes"])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.count_model.exposure import log_rates
-from surgepic.io.results import write_array
+from surgepic.io.results import write_array, write_arrays
 from surgepic.matrices import standard_columns
 from surgepic.plan.settings import resolve
 from surgepic.stages.contexts import choose_contexts, fit_start, write_training
@@ -19,6 +19,8 @@ from surgepic.work.contexts import Contexts, read_contexts, write_contexts
 from tests.support.dosages import write_dosages
 
 PERMUTED = "permutation_1"
+TRAINING = "pairs expression weights dosages donors programmes"
+SELECTION = "contexts fit contexts_tsv variance signatures pairs elbo ledger"
 GENE_SPACING = 3_000_000  # no cis window or fold reaches a neighbour
 
 
@@ -50,8 +52,9 @@ class StagedCohort:
     ):
         self.folder, self.seed = folder, seed
         self.settings = default_settings(settings.get("method", "calibrated")) | settings
+        self.settings["chromosomes"] = ["1"]
         self.files = named(folder, "samples genes covariates variants dosages expression")
-        self.files |= named(folder, "counts sizes model expression_pcs")
+        self.files |= named(folder, "counts scaled sizes model expression_pcs")
         count, self._each = dosages.shape[:2]
         along = np.argsort(np.arange(count) % self.settings["folds"], kind="stable")
         self._genes = pd.DataFrame({"row": np.arange(count), "chrom": "1", "status": ""}).assign(
@@ -82,22 +85,22 @@ class StagedCohort:
         if sizes is not None:
             expression = standard_columns(log_rates(expression, sizes).T).T
         write_array(expression, self.files["expression"])
+        write_arrays(self.files["scaled"], genes=np.empty(0))
         listed = self.files | {key: [self.files[key]] for key in ("variants", "dosages")}
-        describe_model(listed, named(folder, "model table"), self.settings | {"chromosomes": ["1"]})
+        describe_model(listed, named(folder, "model table"), self.settings)
 
     def learn(self, run="real"):
         """SURGE's contexts, from one start. A permuted run follows the real one."""
-        training = named(self.folder / "surge", "pairs expression weights dosages donors")
+        training = named(self.folder / "surge", TRAINING)
         if run == "real":
             leads = self._variants.iloc[self._genes["variant_row"]].reset_index(drop=True)
             pairs = self._genes.drop(columns="chrom").join(leads)
-            write_training(
-                pairs, self.files | {"dosages": [self.files["dosages"]]}, training, ["1"]
-            )
+            files = self.files | {"dosages": [self.files["dosages"]]}
+            write_training(pairs, files, training, self.settings)
         files, start = self.files | training, self.folder / run / "start"
         real = {} if run == "real" else {"real": self.folder / "real/fit"}
         fit_start(files | real, start, self.settings, seed=self.seed, run=run, start=1)
-        outputs = named(self.folder / run, "contexts fit contexts_tsv variance pairs elbo ledger")
+        outputs = named(self.folder / run, SELECTION)
         choose_contexts(files | {"fits": [start]}, outputs, self.settings, seed=self.seed, run=run)
         return read_contexts(outputs["contexts"])
 
@@ -109,7 +112,8 @@ class StagedCohort:
         write_contexts(contexts, self.folder / "real/contexts")
 
     def scan_eqtls(self):
-        scan_eqtls(self.files, named(self.folder, "leads pairs"), self.settings, chrom="1")
+        outputs = named(self.folder, "leads pairs")
+        scan_eqtls(self.files, outputs, self.settings, chrom="1", seed=self.seed)
 
     def scan(self, run="real", *, genes=None, **settings):
         """The paths that an interaction scan wrote, of all genes or of some rows."""
@@ -128,6 +132,6 @@ class StagedCohort:
         """The table of genes with their eFDR, after `learn` for both runs."""
         scans = [self.scan(run, **settings) for run in ("real", PERMUTED)]
         files = self.files | {key: [scan[key] for scan in scans] for key in ("leads", "p_counts")}
-        outputs = named(self.folder / "efdr", "genes tsv permuted quantiles")
+        outputs = named(self.folder / "efdr", "genes tsv any draws permuted quantiles")
         calibrate_interactions(files, outputs, self.settings)
         return pd.read_parquet(outputs["genes"])

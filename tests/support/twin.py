@@ -16,7 +16,7 @@ from tests.support.study import write_small_study
 ALLELES = ["effect_allele", "other_allele"]
 TABLES = ("genes", "expression", "counts", "samples", "profiles", "scores")
 KEYS = ["cell_id", "sample_id", "id", "kind", "context", "eqtl", "run", "cell_type", "gene_id"]
-KEYS += ["annotation", "group", "gene_set"]
+KEYS += ["annotation", "group", "gene_set", "draw"]
 
 
 def config(genotypes="donors.vcf.gz", panel="panel.bed"):
@@ -35,7 +35,7 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
     return {
         "gene_sets": ["gene_sets.gmt"],
         "cohorts": {
-            "grouped": cells | linked | {"pseudocell": "state"},
+            "grouped": cells | linked | {"pseudocell": "state", "replicate_in": ["summed"]},
             "clustered": cells | {"resolution": 1.5},
             "bulk": cohort | {"expression": "expression.tsv", "samples": "samples.tsv"},
             "summed": cohort | summed,

@@ -38,11 +38,12 @@ def test_planted_contexts_replicate_and_are_stable(study, fit):
 
 def test_a_fold_has_no_effect_on_the_space_of_its_contexts(study, fit):
     left_out = FOLDS.left_out[:1]
+    fold = replace(FOLDS, left_out=left_out)
     noise = rng(3).normal(size=study.expression.shape)
     changed = training_data(replace(study, expression=np.where(left_out, noise, study.expression)))
     refit = replace(fit, contexts=fit_contexts(changed, rng(), max_contexts=2).contexts)
-    before = held_out_contexts(training_data(study), fit, left_out, rng())[0]
-    after = held_out_contexts(changed, refit, left_out, rng())[0]
+    before = held_out_contexts(training_data(study), fit, fold, rng())[0]
+    after = held_out_contexts(changed, refit, fold, rng())[0]
     np.testing.assert_allclose(explained(before, after), 1, atol=1e-9)
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from surgepic.surge.fit import fit_contexts
+from surgepic.surge.folds import Folds
 from surgepic.surge.selection import held_out_contexts
 from surgepic.work.checkpoints import CheckpointFile, checkpoint_folder
 from tests.support.contexts import planted_study, rng, training_data
@@ -41,7 +42,7 @@ def test_an_interrupted_fit_resumes_to_the_same_bits(data, tmp_path, after):
 
 
 def test_finished_folds_are_not_fitted_again(data, tmp_path):
-    full, left_out = fit(data), np.arange(120) % 2 == [[0], [1]]
+    full, left_out = fit(data), Folds.from_labels(np.arange(120) % 2)
     paths = [tmp_path / "1.npz", tmp_path / "2.npz"]
     with pytest.raises(KeyboardInterrupt):
         first = [CheckpointFile(paths[0]), Preempted(paths[1], 3)]

@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 from anndata import read_h5ad
 from scipy import stats
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
 
+from surgepic.cells.api import project
 from surgepic.io.results import read_tsv
 from surgepic.simulate.study import AMBIENT, PLANTED_CELL_TYPE
 from tests.support.plans import large_config
@@ -37,14 +40,11 @@ def planted_genes(demo):
 def test_the_contexts_are_the_two_planted_ones(demo):
     correlations = planted_correlations(demo).abs()
     assert len(correlations) == len(result(demo, "cohorts/demo/surge/variance.tsv")) == 2
-    assert correlations.max().min() > 0.85
+    assert correlations.max().min() > 0.95
     assert correlations.idxmax().is_unique
 
 
-MISSED = pytest.mark.xfail(reason="a missed goal: 47% are found", strict=False)
-
-
-@pytest.mark.parametrize("state", ["monocyte", pytest.param("activation", marks=MISSED)])
+@pytest.mark.parametrize("state", ["monocyte", "activation"])
 def test_over_half_of_the_planted_interactions_are_found(demo, state):
     planted, context = planted_genes(demo), planted_correlations(demo).abs().idxmax()[state]
     found = result(demo, "cohorts/demo/interactions/genes.tsv").query("efdr <= 0.05")
@@ -52,6 +52,31 @@ def test_over_half_of_the_planted_interactions_are_found(demo, state):
     cells = read_h5ad(demo / "results/demo/cells.h5ad")
     true = (planted[f"eqtl_by_{state}"] != 0) & (cells[:, planted.index].X.mean(axis=0).A1 >= 0.5)
     assert true[found.loc[found["context"] == context, "gene_id"]].sum() > 0.5 * true.sum()
+
+
+def test_cells_follow_their_activation_nearly_as_well_as_a_regression_on_the_truth(demo):
+    cells = read_h5ad(demo / "results/demo/cells.h5ad")
+    placed = result(demo, "cohorts/demo/surge/cell_contexts.tsv.gz").set_index("cell_id")
+    assert len(placed) > 0.99 * cells.n_obs
+    context = planted_correlations(demo).abs().idxmax()["activation"]
+    ours = abs(cells.obs.join(placed)[[context, "activation"]].corr().iloc[0, 1])
+
+    counts, truth = cells.X.toarray(), cells.obs["activation"]
+    logged = np.log1p(counts / counts.sum(axis=1, keepdims=True) * counts.sum(axis=1).mean())
+    trained = np.corrcoef(cross_val_predict(Ridge(100), logged, truth, cv=5), truth)[0, 1]
+    print(f"r = {ours:.3f}, against {trained:.3f}")
+    assert ours >= 0.9 * trained
+
+    signatures = result(demo, "cohorts/demo/surge/signatures.tsv")
+    projected = project(signatures, cells, batch="pool").loc[placed.index]
+    assert placed.corrwith(projected).min() > 0.999
+
+
+def test_the_joint_test_finds_planted_genes_at_its_fdr(demo):
+    found = result(demo, "cohorts/demo/interactions/any_context.tsv").query("fdr <= 0.05")
+    false = planted_genes(demo)["constant"][found["gene_id"]]
+    assert (~false).sum() > 150
+    assert stats.binomtest(false.sum(), len(false), 0.05).proportion_ci().low <= 0.05
 
 
 def test_interaction_eqtls_are_the_planted_ones(demo):

@@ -81,6 +81,7 @@ RULES = {
     "*/pairs/known/*": equal,
     "cohorts/*/surge/*": fitted,
     "cohorts/*/interactions/*": fitted,
+    "cohorts/*/replication/*": fitted,
     "links/*": fitted,
     "*": equal,
 }

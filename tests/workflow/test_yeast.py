@@ -58,3 +58,21 @@ def test_context_1_is_the_medium_and_the_default_calls_more_with_a_uniform_null(
     quantiles = read_tsv(tmp_path / "results/cohorts/calibrated/interactions/quantiles.tsv")
     null = quantiles.query("context == 'context_1' and run == 'permuted' and expected < 1.5")
     assert np.abs(null["observed"] - null["expected"]).max() < 0.2
+
+
+def test_the_medium_and_its_hits_carry_over_to_other_strains(tmp_path):
+    strains = sorted(set(read_tsv(shared("data/yeast/samples.tsv"))["strain"]))
+    cohorts = {
+        "first": yeast_cohort(keep={"strain": strains[::2]}, replicate_in=["second"]),
+        "second": yeast_cohort(keep={"strain": strains[1::2]}),
+    }
+    results = "results/cohorts/first/replication/second"
+    run_workflow(tmp_path, {"cohorts": cohorts}, f"{results}.tsv", cores=1)
+    samples = read_tsv(tmp_path / f"{results}.contexts.tsv")
+    r = abs(samples["context_1"].corr(samples["sample_id"].str.endswith("glucose")))
+    summary = read_tsv(tmp_path / f"{results}.summary.tsv")
+    print(f"r = {r:.3f}", summary.to_string(), sep="\n")
+    assert r >= 0.9
+    medium = summary.iloc[0]
+    assert medium["n_tested"] > 20 and medium["shared_donors"] == 0
+    assert medium["sign_agreement"] >= 0.9

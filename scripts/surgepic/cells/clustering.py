@@ -10,6 +10,8 @@ from surgepic.cells.neighbours import neighbour_graph, principal_components
 from surgepic.cells.scaling import ScaledCells
 
 LEIDEN_ITERATIONS = 2
+FEWEST_PCS, MOST_PCS = 3, 50
+NOISE_MARGIN = 1.15
 
 
 def cluster_cells(
@@ -18,12 +20,17 @@ def cluster_cells(
     *,
     resolution: float,
     neighbours: int,
-    clustering_pcs: int,
+    clustering_pcs: int | str,
 ) -> np.ndarray:
     """Each cell's cluster, numbered from 0 in order of first appearance."""
     if cells.shape[0] == 1:
         return np.zeros(1, dtype=int)
-    edges = neighbour_graph(principal_components(cells, clustering_pcs, rng), neighbours)
+    points = principal_components(
+        cells, MOST_PCS if clustering_pcs == "auto" else int(clustering_pcs), rng
+    )
+    if clustering_pcs == "auto":
+        points = points[:, : max(_above_noise(cells, points), FEWEST_PCS)]
+    edges = neighbour_graph(points, neighbours)
     # igraph has one global random stream.
     igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
     pairs = zip(edges.row.tolist(), edges.col.tolist(), strict=True)
@@ -31,3 +38,12 @@ def cluster_cells(
         "modularity", edges.data.tolist(), resolution, n_iterations=LEIDEN_ITERATIONS
     )
     return pd.factorize(np.array(clusters.membership))[0]
+
+
+def _above_noise(cells: ScaledCells, points: np.ndarray) -> int:
+    """How many PCs pass Marchenko and Pastur's edge. The others would blur the cell states."""
+    count, genes = cells.shape
+    squares = np.vecdot(points.T, points.T)
+    left = cells.scatter() - np.cumsum(squares)
+    edges = NOISE_MARGIN * left * (count**-0.5 + genes**-0.5) ** 2
+    return int(np.argmin(np.append(squares > edges, False)))

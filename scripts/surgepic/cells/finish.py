@@ -1,6 +1,7 @@
 """From pseudocells to a prepared cohort, by the same last steps as a table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,8 @@ def cohort_from_pseudocells(
     samples = summarise(annotations.reindex(pseudocells.rows), pseudocells.pseudocell)
     samples["sample_id"] = pseudocells.sample_ids
     samples["donor_id"] = cells["donor_id"].groupby(pseudocells.pseudocell).first()
+    variable = genes["gene_id"][genes["in_pseudocells"]]
+    scaled = pd.DataFrame(pseudocells.means, variable, pseudocells.sample_ids, copy=True)
     standardise(pseudocells.means)
     counted = None
     if genes["summed"].any():
@@ -74,7 +77,7 @@ def cohort_from_pseudocells(
         counted = Counted(pseudocells.counts, genes["gene_id"][genes["summed"]], sizes)
     cohort = finish_cohort(
         pseudocells.means.clip(-scale_cap, scale_cap, out=pseudocells.means),
-        genes["gene_id"][genes["in_pseudocells"]],
+        variable,
         samples,
         genes.drop(columns=["in_pseudocells", "summed"]),
         outlier_z=outlier_z,
@@ -83,6 +86,7 @@ def cohort_from_pseudocells(
         ledger=ledger,
         counted=counted,
     )
+    cohort = replace(cohort, scaled=scaled.loc[variable.sort_values(), cohort.samples["sample_id"]])
     cells = cells.assign(sample_id=samples["sample_id"].to_numpy()[pseudocells.pseudocell])
     kept = cells["sample_id"].isin(cohort.samples["sample_id"])
     reason = "in an outlying pseudocell"

@@ -68,9 +68,7 @@ def normalise(
     threads: int = 1,
 ) -> Normalisation:
     """Size factors, gene filters, ComBat and scaling. `totals` and `batches` are by cell."""
-    min_mean = least_mean_count(totals)
-    pooled = rings.map(partial(pool_cells, min_mean=min_mean), "size factors", threads)
-    factors = size_factors(list(pooled), min_mean=min_mean)
+    factors = pooled_size_factors(rings, totals, threads)
     seen, normalised, logged = _gene_moments(rings, factors, batches, threads)
 
     common = np.flatnonzero(seen >= max(1, min_cell_fraction * len(totals)))
@@ -88,6 +86,12 @@ def normalise(
     scaling = standardising(logged, *combat(logged), cap=scale_cap)
     summed = (status != TOO_RARE) & count_model
     return Normalisation(factors, batches, status.astype(str), summed, mean_expression, scaling)
+
+
+def pooled_size_factors(rings: GroupedCounts, totals: np.ndarray, threads: int = 1) -> np.ndarray:
+    min_mean = least_mean_count(totals)
+    pooled = rings.map(partial(pool_cells, min_mean=min_mean), "size factors", threads)
+    return size_factors(list(pooled), min_mean=min_mean)
 
 
 def _gene_moments(

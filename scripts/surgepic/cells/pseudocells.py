@@ -12,6 +12,8 @@ from surgepic.cells.normalise import GroupedCounts, Normalisation
 from surgepic.progress import progress
 from surgepic.seeds import generator
 
+CELLS_AT_RESOLUTION_1, HIGHEST_RESOLUTION = 50, 10
+
 
 @dataclass(frozen=True)
 class Pseudocells:
@@ -27,6 +29,15 @@ def donors_of_block(cells: pd.DataFrame, block: int, blocks: int) -> pd.Series:
     donors = cells["donor_number"][cells["clustered"]]
     by_size = donors.groupby(donors).size().sort_values(ascending=False, kind="stable")
     return donors[donors.isin(by_size.index[block - 1 :: blocks])]
+
+
+def suitable_resolution(cells: pd.DataFrame) -> float:
+    """The paper's 10 for its donors of 5,000 cells, and less as the median donor has fewer.
+
+    Pseudocells then grow in size and in number alike. One value keeps them comparable.
+    """
+    median = cells["donor_number"][cells["clustered"]].value_counts().median()
+    return float(np.clip(np.sqrt(median / CELLS_AT_RESOLUTION_1), 1, HIGHEST_RESOLUTION))
 
 
 def make_pseudocells(

@@ -32,6 +32,14 @@ class ScaledCells:
         """The transpose's product with a cells x k array."""
         return self.departures.T @ scores + self.baselines.T @ (self.membership.T @ scores)
 
+    def scatter(self) -> float:
+        """The sum of squares about the genes' means."""
+        by_batch, sizes = self.membership.T @ self.departures, self.membership.sum(axis=0)
+        squares = np.square(self.departures.data, dtype=float).sum()
+        squares += np.vdot(2 * by_batch + sizes[:, None] * self.baselines, self.baselines)
+        sums = by_batch.sum(axis=0) + sizes @ self.baselines
+        return float(squares - sums @ sums / self.shape[0])
+
     def means(self, groups: np.ndarray) -> np.ndarray:
         """Groups x genes: the mean of each group of cells, numbered from 0."""
         weights = 1 / np.bincount(groups)[groups]

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from surgepic.cohort.pcs import most_pcs
+from surgepic.components import most_pcs
 from surgepic.errors import InputError, examples
 from surgepic.ledger import Ledger
 from surgepic.limits import COVARIATES, refuse_beyond

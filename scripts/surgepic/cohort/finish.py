@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from surgepic.cohort.gene_status import CONSTANT, set_status
-from surgepic.cohort.pcs import above_noise, most_pcs, outlier_scores, principal_components
+from surgepic.cohort.pcs import outlier_scores
 from surgepic.cohort.selection import drop_rows, left_out
+from surgepic.components import above_noise, most_pcs, principal_components
 from surgepic.count_model.exposure import log_rates
 from surgepic.ledger import Ledger
 from surgepic.matrices import fill_with_means, standardise, varies
 
-ABOVE_NOISE = "above_noise"  # an attribute of the PCs of counts
+ABOVE_NOISE = "above_noise"  # an attribute of the expression PCs
 LEAST_DONORS = 0.2
 UNSEEN = f"seen in under {LEAST_DONORS:.0%} of donors"
 
@@ -27,6 +28,8 @@ class Cohort:
     outliers: pd.DataFrame  # as rows of left_out.tsv
     counts: np.ndarray  # like `expression`; empty under the Gaussian model
     sizes: pd.DataFrame  # as in `Counted`; without columns under the Gaussian model
+    # Of cells only: the means of their scaled values, variable genes x samples, with their IDs.
+    scaled: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -74,10 +77,8 @@ def finish_cohort(
     pcs = numbered(principal_components(matrix, n_pcs), "pc")
     genes = genes.sort_values("gene_id", ignore_index=True)
     counts, sizes = np.empty((0, 0), np.float32), pd.DataFrame()
+    pcs.attrs[ABOVE_NOISE] = above_noise(matrix, pcs.to_numpy(), samples["donor_id"].factorize()[0])
     if counted:
-        pcs.attrs[ABOVE_NOISE] = above_noise(
-            matrix, pcs.to_numpy(), samples["donor_id"].factorize()[0]
-        )
         sizes = counted.sizes.iloc[samples.index].reset_index(drop=True)
         sizes = sizes.loc[:, sizes.any()]
         counts, ids = _expressed(counted, samples, genes, ledger)

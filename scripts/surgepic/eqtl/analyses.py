@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ class Study:
         donors: for each sample, its donor's column in the dosages.
         covariates: samples x L.
         donor_order: in the interaction terms, donor d has the genotype of donor `donor_order[d]`.
+        weighted: combine a gene's variants by their main effects, and not by Bonferroni's rule.
+        shuffles: donors x null draws, each column an order of the donors.
     """
 
     def __init__(
@@ -34,7 +37,10 @@ class Study:
         donor_effects: bool,
         donor_slopes: bool,
         exposure: Exposure | None = None,
+        weighted: bool = False,
+        shuffles: np.ndarray | None = None,
     ) -> None:
+        self._weighted, self._shuffles = weighted, shuffles
         self._donors, self._covariates, self._donor_order = donors, covariates, donor_order
         self.donor_slopes = donor_slopes
         self._scan = partial(
@@ -55,7 +61,7 @@ class Study:
                 self._scan(self._donors, self._covariates, standard_columns(one)),
                 names,
                 genes=np.flatnonzero(gene_set == index),
-                permuted_donors=self._permuted(np.arange(len(self._donor_order))),
+                **self._options(np.arange(len(self._donor_order))),
             )
             for index, one in enumerate(context_sets)
         ]
@@ -75,11 +81,18 @@ class Study:
             context = standard_columns(coded[[name]].to_numpy())
             scan = self._scan(own_donors, covariates, context, basis=basis, samples=samples)
             scan.design.fitter = fitter = fitter or scan.design.fitter
-            yield Analysis(scan, [name], None, samples, donors, self._permuted(donors))
+            yield Analysis(scan, [name], None, samples, donors, **self._options(donors))
 
-    def _permuted(self, donors: np.ndarray) -> np.ndarray | None:
-        order = self._donor_order[donors]
-        return None if np.array_equal(order, donors) else order
+    def _options(self, donors: np.ndarray) -> dict[str, Any]:
+        """Those of an `Analysis` of some donors."""
+        order, shuffles = self._donor_order[donors], self._shuffles
+        if shuffles is not None:
+            shuffles = shuffles[donors].argsort(axis=0).argsort(axis=0)
+        return {
+            "permuted_donors": None if np.array_equal(order, donors) else order,
+            "weighted": self._weighted,
+            "shuffles": shuffles,
+        }
 
 
 def shape_like(permuted: np.ndarray, real: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ from itertools import count, islice
 import numpy as np
 import pandas as pd
 
+from surgepic.eqtl.combining import GeneLevel, InteractionGene, bonferroni
+from surgepic.eqtl.lead_null import LeadNull
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.scans import InteractionScan, StandardScan
@@ -24,6 +26,8 @@ NO_TESTABLE_VARIANT = "no variant with enough carriers"
 TOO_FEW_SAMPLES = "too few samples for the covariates"
 NO_VARIANCE = "the covariates explain all its variance"
 
+Outcome = tuple[GeneSums, Effects] | str  # or why a gene has no test
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -35,6 +39,10 @@ class Analysis:
     samples: np.ndarray | None = None  # its columns
     donors: np.ndarray | None = None  # columns of the dosages
     permuted_donors: np.ndarray | None = None  # those for the interaction terms
+    # Without these, a gene's p-value is Bonferroni's, and there are no null draws.
+    lead_null: LeadNull | None = None  # for standard eQTLs
+    weighted: bool = False  # for interactions
+    shuffles: np.ndarray | None = None  # donors x null draws
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,7 @@ class GeneTests:
     tss: int
     variant_rows: np.ndarray  # of the tested variants, ascending
     columns: dict[str, np.ndarray]  # their statistics; empty if there is none
+    gene: GeneLevel | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,7 @@ class Chromosome:
     genes: pd.DataFrame  # `gene_id tss row`
     positions: np.ndarray  # of the variants, ascending
     expression: Callable[[np.ndarray], np.ndarray]  # rows -> genes x samples
-    dosages: Callable[[slice], np.ndarray]  # rows -> variants x donors
+    dosages: Callable[[slice | np.ndarray], np.ndarray]  # rows -> variants x donors
 
 
 def scan_chromosome(
@@ -79,8 +88,8 @@ def scan_chromosome(
             if row not in own:
                 continue
             outcome = next(outcomes)
-            if isinstance(outcome, Effects):
-                yield from _by_context(gene_id, tss, window, analysis.contexts, outcome)
+            if isinstance(outcome, tuple):
+                yield from _by_context(gene_id, tss, window, chromosome, analysis, *outcome)
             else:
                 for context in analysis.contexts or [""]:
                     yield GeneTests(gene_id, context, outcome, len(window), tss, rows[:0], {})
@@ -88,8 +97,7 @@ def scan_chromosome(
 
 def _outcomes(
     chromosome: Chromosome, analysis: Analysis, rows: np.ndarray, windows: dict[int, range]
-) -> Iterator[Effects | str]:
-    """Each gene's effects, or why it has none."""
+) -> Iterator[Outcome]:
     scan, sums = analysis.scan, _gene_sums(chromosome, analysis, rows)
     design, walk = scan.design, partial(_test_in_blocks, chromosome, analysis)
     if isinstance(scan, StandardScan) and scan.shares_work:
@@ -97,8 +105,10 @@ def _outcomes(
             yield from _test_together(walk, scan, list(islice(sums, len(group))), group)
     else:
         size = BLOCK_VALUES // max(design.n_donors, design.n_terms * design.basis.shape[1])
+        draws = {} if analysis.shuffles is None else {"shuffles": analysis.shuffles}
         for gene, window in zip(sums, (windows[row] for row in rows), strict=True):
-            yield _obstacle(design, gene, window) or walk(partial(scan.test, gene), window, size)
+            test = partial(scan.test, gene, **draws)
+            yield _obstacle(design, gene, window) or (gene, walk(test, window, size))
 
 
 def _neighbours(windows: list[range]) -> Iterator[list[range]]:
@@ -117,7 +127,7 @@ def _neighbours(windows: list[range]) -> Iterator[list[range]]:
 
 def _test_together(
     walk: Callable[..., Effects], scan: StandardScan, genes: list[GeneSums], windows: list[range]
-) -> Iterator[Effects | str]:
+) -> Iterator[Outcome]:
     """A variant lies in many windows, and is read and adjusted for covariates once for all."""
     obstacles = list(map(partial(_obstacle, scan.design), genes, windows))
     usable = [gene for gene, obstacle in zip(genes, obstacles, strict=True) if not obstacle]
@@ -127,9 +137,9 @@ def _test_together(
     span = range(windows[0].start, windows[-1].stop)
     effects = walk(partial(scan.test_genes, usable), span, CACHED_VALUES // scan.design.n_donors)
     columns = count()
-    for obstacle, window in zip(obstacles, windows, strict=True):
+    for gene, obstacle, window in zip(genes, obstacles, windows, strict=True):
         own = slice(window.start - span.start, window.stop - span.start)
-        yield obstacle or effects.column(next(columns), own)
+        yield obstacle or (gene, effects.column(next(columns), own))
 
 
 def _gene_sums(chromosome: Chromosome, analysis: Analysis, rows: np.ndarray) -> Iterator[GeneSums]:
@@ -167,8 +177,16 @@ def _test_in_blocks(
 
 
 def _by_context(
-    gene_id: str, tss: int, window: range, contexts: Sequence[str], effects: Effects
+    gene_id: str,
+    tss: int,
+    window: range,
+    chromosome: Chromosome,
+    analysis: Analysis,
+    gene: GeneSums,
+    effects: Effects,
 ) -> Iterator[GeneTests]:
+    scan, contexts = analysis.scan, analysis.contexts
+    of_interactions = InteractionGene(effects, weighted=analysis.weighted) if contexts else None
     for term, context in list(enumerate(contexts, start=1)) or [(0, "")]:
         tested = np.flatnonzero(np.isfinite(effects.statistic[:, term]))
         df = effects.df[tested, term]
@@ -182,5 +200,18 @@ def _by_context(
             "p": 10.0**log10_p,
             "log10_p": log10_p,
         }
+        rows, level = window.start + tested, None
+        if len(tested) and of_interactions:
+            level = of_interactions.level(term, tested, log10_p)
+        elif len(tested) and analysis.lead_null and isinstance(scan, StandardScan):
+            dosages = partial(_some_dosages, chromosome, rows)
+            view = scan.donor_view(gene)
+            level = GeneLevel(analysis.lead_null.log10_p(log10_p.min(), view, dosages, len(rows)))
+        elif len(tested):
+            level = GeneLevel(bonferroni(log10_p))
         status = TESTED if len(tested) else NO_TESTABLE_VARIANT
-        yield GeneTests(gene_id, context, status, len(window), tss, window.start + tested, columns)
+        yield GeneTests(gene_id, context, status, len(window), tss, rows, columns, level)
+
+
+def _some_dosages(chromosome: Chromosome, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return chromosome.dosages(rows[places])

@@ -1,4 +1,4 @@
-"""From pairs to genes: lead variants, Bonferroni within a gene, Benjamini-Hochberg across them."""
+"""From pairs to genes: lead variants, and Benjamini-Hochberg across genes."""
 
 from typing import Any
 
@@ -15,7 +15,10 @@ TIE = 1e-7  # variants in perfect LD differ by rounding alone
 
 
 def lead_of(tests: GeneTests, positions: np.ndarray) -> dict[str, Any]:
-    """A gene's row. Of equally strong variants, the nearest to its start leads, then the first."""
+    """A gene's row. The lead has the least p over its weight.
+
+    Of equally strong variants, the nearest to the gene's start leads, and then the first.
+    """
     row: dict[str, Any] = {
         "gene_id": tests.gene_id,
         "context": tests.context,
@@ -23,13 +26,14 @@ def lead_of(tests: GeneTests, positions: np.ndarray) -> dict[str, Any]:
         "n_in_window": tests.n_in_window,
         "n_variants": len(tests.variant_rows),
     }
-    if tests.status != TESTED:
+    if not (gene := tests.gene):
         return row
-    log10_p = tests.columns["log10_p"]
-    tied = np.flatnonzero(log10_p <= log10_p.min() + TIE * abs(log10_p.min()))
+    log10_p = tests.columns["log10_p"] - gene.log10_weights
+    tied = np.flatnonzero(log10_p <= log10_p.min() + TIE * abs(tests.columns["log10_p"].min()))
     lead = tied[np.abs(positions[tests.variant_rows[tied]] - tests.tss).argmin()]
     statistics = {name: values[lead] for name, values in tests.columns.items()}
-    return row | statistics | {"variant_row": tests.variant_rows[lead]}
+    row |= {"log10_p_gene": gene.log10_p, "log10_p_any": gene.log10_p_any}
+    return row | statistics | {"variant_row": tests.variant_rows[lead], "draws": gene.null_draws}
 
 
 def lead_table(
@@ -38,17 +42,24 @@ def lead_table(
     """The rows of `lead_of`, with each lead's variant columns and the gene-level p-value."""
     kinds = {"gene_id": object, "context": object, "status": object}
     kinds |= dict.fromkeys(["n_in_window", "n_variants", "variant_row"], pd.Int64Dtype())
-    table = pd.DataFrame(leads, columns=[*kinds, *statistics])
-    table = table.astype(kinds | dict.fromkeys(statistics, float))
+    table = pd.DataFrame(leads, columns=[*kinds, *statistics, "log10_p_gene"])
+    table = table.astype(kinds | dict.fromkeys([*statistics, "log10_p_gene"], float))
     rows = table.pop("variant_row")
     chosen = variants.iloc[rows.dropna().to_numpy(int)].set_index(rows.dropna().index)
-    tests = table["n_variants"].to_numpy(float).clip(min=1)
-    log10_p_gene = np.minimum(table["log10_p"] + np.log10(tests), 0)
+    log10_p_gene = table.pop("log10_p_gene")
     return (
         table.drop(columns=statistics)
         .join([chosen.astype({"pos": "Int64"}), table[statistics]])
         .assign(p_gene=10.0**log10_p_gene, log10_p_gene=log10_p_gene, variant_row=rows)
     )
+
+
+def interaction_extras(leads: list[dict[str, Any]]) -> dict[str, Any]:
+    """The columns that `efdr` takes off an interaction scan's leads."""
+    return {
+        "log10_p_any": np.array([lead.get("log10_p_any", np.nan) for lead in leads], float),
+        "draws": pd.Series([lead.get("draws", np.empty(0)) for lead in leads], dtype=object),
+    }
 
 
 def gene_table(leads: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """The standard and the interaction test, and which model each uses for a study's design."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
+from surgepic.eqtl.lead_null import DonorView
 from surgepic.eqtl.model.carriers import donors_at_ends, has_carriers
 from surgepic.eqtl.model.clustered import clustered_effects
 from surgepic.eqtl.model.design import Design, GeneSums
@@ -18,7 +20,8 @@ from surgepic.eqtl.model.mixed_model import (
     WeightedGene,
 )
 from surgepic.eqtl.model.refit import MixedModel
-from surgepic.eqtl.model.scoring import NullFitter
+from surgepic.eqtl.model.scoring import ExpansionPoint, NullFitter
+from surgepic.eqtl.model.shuffles import shuffled_p
 
 # For 100 donors, these keep z within 1% (intercept) and 5% (slopes) of each variant's full fit.
 INTERCEPT_TOLERANCE = 0.02
@@ -48,6 +51,8 @@ class StandardScan:
     ) -> None:
         self.design = Design(donors, covariates, np.empty((len(donors), 0)))
         self._model = None
+        self._basis: np.ndarray | None = None
+        self._last: tuple[GeneSums, ExpansionPoint] | None = None
         self.name = "least squares"
         if donor_effects and self.design.within_donor_df() > 0:
             self._model = MixedModel(
@@ -74,10 +79,33 @@ class StandardScan:
         centred = _centre(dosages, self.design)
         if self._model:
             genotypes = Genotypes(centred, centred)
-            return Effects.joined([self._model.test(gene, genotypes) for gene in genes], axis=1)
+            tests = [self._model.test(gene, genotypes, self._null(gene)) for gene in genes]
+            return Effects.joined(tests, axis=1)
         if self.shares_work:
             return _simple_regression(self.design, genes, centred)
         return Effects.joined([_simple_regression(self.design, [g], centred) for g in genes], 1)
+
+    def donor_view(self, gene: GeneSums) -> DonorView:
+        """Covariates count as the donors' where more than half of them lies between donors."""
+        weights, loadings, scores = gene.gram, gene.cross[:, 0], gene.by_term[:, 0]
+        if self._model:
+            null = self._null(gene).gene
+            weights, loadings, scores = null.gram, null.loadings[0], null.scores[0]
+        scales = np.sqrt(weights[:, 0, 0])
+        if self._basis is None or not self.shares_work:
+            between = loadings / scales[:, None]
+            shares, directions = np.linalg.eigh(between.T @ between)
+            basis = between @ directions[:, shares > 0.5] / np.sqrt(shares[shares > 0.5])
+            self._basis = basis.astype(np.float32)
+        return DonorView(
+            scales.astype(np.float32), self._basis, (scores / scales).astype(np.float32)
+        )
+
+    def _null(self, gene: GeneSums) -> ExpansionPoint:
+        assert self._model
+        if self._last is None or self._last[0] is not gene:
+            self._last = gene, self._model.null.fit(gene)
+        return self._last[1]
 
 
 class InteractionScan:
@@ -135,37 +163,51 @@ class InteractionScan:
             self.name += ", on counts"
 
     def test(
-        self, gene: GeneSums, dosages: np.ndarray, permuted: np.ndarray | None = None
+        self,
+        gene: GeneSums,
+        dosages: np.ndarray,
+        permuted: np.ndarray | None = None,
+        *,
+        shuffles: np.ndarray | None = None,
     ) -> Effects:
         """The effects (variants x (1 + K)) of variants x donors dosages.
 
-        `permuted` replaces the dosages in the interaction terms only.
+        `permuted` replaces the dosages in the interaction terms only. Each column of `shuffles`
+        (donors x draws) is an order of the donors, for which to make a null draw.
         """
         main = _centre(dosages, self.design)
         genotypes = Genotypes(main, main if permuted is None else _centre(permuted, self.design))
-        effects = self._effects(gene, genotypes)
+        effects, null = self._effects(gene, genotypes)
         if gene.doubt is not None and permuted is None:
             effects = _allow_for_ambient(effects, gene.gram, gene.doubt)
         if self._ends is not None:
             lacking = ~has_carriers(dosages if permuted is None else permuted, self._ends)
             for values in (effects.beta, effects.se, effects.statistic):
                 values[:, 1:][lacking] = np.nan
-        return effects
+        if shuffles is None:
+            return effects
+        draws = shuffled_p(null, main, shuffles)
+        if self._ends is not None:
+            ends = np.moveaxis(self._ends[shuffles], 1, -1)
+            draws[~has_carriers(dosages, ends).reshape(draws.shape)] = np.nan
+        return replace(effects, shuffled_p=draws)
 
-    def _effects(self, gene: GeneSums, genotypes: Genotypes) -> Effects:
+    def _effects(self, gene: GeneSums, genotypes: Genotypes) -> tuple[Effects, WeightedGene]:
+        """Also the gene's model without a variant."""
         design = self.design
         if self._model:
-            return self._model.test(gene, genotypes)
+            null = self._model.null.fit(gene)
+            return self._model.test(gene, genotypes, null), null.gene
         if self._intercepts:
             weighted = self._null.fit(gene).gene
         else:
             weighted = WeightedGene(design, gene, np.empty(0))
         fit = Regression(weighted, genotypes)
         if self._clustered:
-            return clustered_effects(fit)
+            return clustered_effects(fit), weighted
         df = (design.residual_df - fit.rank)[:, None]
         noise = fit.squares[:, None] / np.maximum(df, 1)
-        return Effects.of(fit.beta, fit.unscaled_variance * noise, df)
+        return Effects.of(fit.beta, fit.unscaled_variance * noise, df, fit.inverse), weighted
 
 
 def _allow_for_ambient(effects: Effects, gram: np.ndarray, doubt: np.ndarray) -> Effects:
@@ -174,9 +216,10 @@ def _allow_for_ambient(effects: Effects, gram: np.ndarray, doubt: np.ndarray) ->
     That is in proportion to the variant's mean effect, and does not shrink with more donors.
     """
     mean_terms = gram[:, 0].sum(axis=0) / gram[:, 0, 0].sum()
-    variance = effects.se**2
-    variance[:, 1:] += np.outer(np.nan_to_num(effects.beta) @ mean_terms, doubt[1:]) ** 2
-    return Effects.of(effects.beta, variance, effects.df)
+    errors = np.outer(np.nan_to_num(effects.beta) @ mean_terms, np.append(0, doubt[1:]))
+    covariances = effects.se[:, None] * effects.se[..., None] * effects.correlations
+    covariances += errors[:, None] * errors[..., None]
+    return Effects.of(effects.beta, effects.se**2 + errors**2, effects.df, covariances)
 
 
 def _centre(dosages: np.ndarray, design: Design) -> np.ndarray:

@@ -10,6 +10,13 @@ class Method:
     model: str  # auto is the count model, wherever it applies
     min_cell_counts: int | str
     min_cells_per_donor: int
+    resolution: float | str
+    clustering_pcs: int | str
+    expression_pcs: int | str
+    informed_contexts: bool
+    rotate: bool  # turn the contexts to simple structure
+    gene_p: str
+    null_draws: int
     ratio_scaling: bool  # scale training genotypes by sd(Y / G)
     held_out: bool  # test each gene against contexts fitted without its fold
     donor_slopes: bool  # with them come the carrier check and donor-based degrees of freedom
@@ -25,6 +32,13 @@ METHODS = {
         model="gaussian",
         min_cell_counts=0,
         min_cells_per_donor=2500,
+        resolution=10,
+        clustering_pcs=50,
+        expression_pcs=30,
+        informed_contexts=False,
+        rotate=False,
+        gene_p="bonferroni",
+        null_draws=0,
         ratio_scaling=True,
         held_out=False,
         donor_slopes=False,
@@ -38,6 +52,13 @@ METHODS = {
         model="auto",
         min_cell_counts="auto",
         min_cells_per_donor=100,
+        resolution="auto",
+        clustering_pcs="auto",
+        expression_pcs="auto",
+        informed_contexts=True,
+        rotate=True,
+        gene_p="ld",
+        null_draws=20,
         ratio_scaling=False,
         held_out=True,
         donor_slopes=True,

@@ -25,7 +25,17 @@ def fit_memory(settings: Settings, files: Files, attempt: int) -> int:
     systems = settings["training_pairs"] * settings["max_contexts"] ** 2 * 24 / 2**20
     # The file of donors is as large as one context.
     copies = (COPIES_OF_CONTEXTS + settings["seeds"] + settings["folds"]) * settings["max_contexts"]
-    parts = {"expression": 1.05, "weights": 1.05, "dosages": 14, "covariates": 4, "donors": copies}
+    # An informed fit has each sample's evidence and posterior, and copies Gaussian expression.
+    informed = settings["informed_contexts"]
+    copies += informed * settings["max_contexts"] ** 2
+    parts = {
+        "expression": 1.05 + informed,
+        "programmes": 2,
+        "weights": 1.05,
+        "dosages": 14,
+        "covariates": 4,
+        "donors": copies,
+    }
     sized = sum(amount(0, per_mb, files[name], attempt) for name, per_mb in parts.items())
     return amount(900 + systems, 0, None, attempt) + sized
 

@@ -54,7 +54,8 @@ def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settin
     if "method" in keys:
         dataset |= asdict(METHODS[given.get("method", top["method"])])
     # `auto` leaves the choice to the method.
-    dataset |= {key: value for key, value in given.items() if (key, value) != ("model", "auto")}
+    by_method = [("model", "auto"), ("expression_pcs", "auto")]
+    dataset |= {key: value for key, value in given.items() if (key, value) not in by_method}
     if "chromosomes" in keys:
         names = (re.sub("^chr", "", name, flags=re.I) for name in dataset["chromosomes"])
         # Sorted, so that the order in which they were typed changes no result.
@@ -101,6 +102,10 @@ def _cohort_contradictions(place: str, cohort: Settings, settings: Settings) -> 
         for key in ("donor", "genes"):
             if not cohort[key]:
                 yield f"{place}: counts of cells need the key `{key}`. See docs/config.md."
+    for name in cohort["replicate_in"]:
+        yield from _undeclared(f"{place}.replicate_in", name, settings["cohorts"])
+        if settings["cohorts"].get(name) is cohort:
+            yield f"{place}.replicate_in: a cohort cannot replicate itself. Name another."
     for name in cohort["traits"]:
         yield from _undeclared(f"{place}.traits", name, settings["traits"])
         trait = settings["traits"].get(name)

@@ -10,6 +10,7 @@ from surgepic.plots.contexts import context_boxes
 from surgepic.plots.fit import context_maps, elbo_traces, pseudocell_sizes, variance_bars
 from surgepic.plots.interactions import discovery_curves, genotype_by_context, permuted_qq
 from surgepic.report.page import Section, Topic, picture, table
+from surgepic.report.replication import replication_topic
 from surgepic.report.run import Run
 from surgepic.report.words import UNITS
 
@@ -31,6 +32,7 @@ def cohort_section(run: Run, name: str) -> Section:
         topics += _contexts(run, folder)
     if len(run.tested(f"{folder}/interactions/genes.tsv")):
         topics += _interactions(run, folder, settings["efdr"])
+        topics += [replication_topic(run, folder, other) for other in settings["replicate_in"]]
     return Section(f"Cohort {name}", topics)
 
 
@@ -70,7 +72,8 @@ def _fit(run: Run, folder: str) -> Iterator[Topic]:
     yield Topic(
         "Variance explained and stability",
         "PVE is a context's share of the variance of the training genes. Agreement is its least "
-        "correlation with the other seeds' fits, and with the fits that leave a fold of genes out.",
+        "correlation with the other seeds' fits, and with the fits that leave a fold of genes out. "
+        "The last column is the share of a context that expression explains.",
         [picture(variance_bars(variance)), table(variance, path)],
     )
 

@@ -10,8 +10,10 @@ from surgepic.epic import gene_table
 from surgepic.epic.gene_table import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
 from surgepic.genome.genes import gene_names
+from surgepic.genome.signatures import LEAST_SHOWN
 from surgepic.interpret.confounding import quality_columns
 from surgepic.pvalues import SIGNIFICANCE
+from surgepic.report.replication import replication_sentences
 from surgepic.report.run import Run
 from surgepic.report.words import UNITS, counted, listed, p_value
 from surgepic.surge.selection import WEAK_AGREEMENT
@@ -59,7 +61,8 @@ def _cohort(run: Run, name: str) -> Iterator[str]:
     )
     if (model := run.model(folder))["model"] == "counts":
         yield f"Effects are {UNITS[model['beta_unit']]} per allele. {_ambient(model, settings)}"
-    contexts = run.table(f"{folder}/surge/variance.tsv")["context"]
+    variance = run.table(f"{folder}/surge/variance.tsv")
+    contexts = variance["context"]
     if run.table(f"{folder}/surge/elbo.tsv").empty:
         yield "That is too few to train SURGE, so no context was looked for."
     elif contexts.empty:
@@ -72,9 +75,16 @@ def _cohort(run: Run, name: str) -> Iterator[str]:
         on_other_scale.update(_following(rows[rows[column] <= settings["efdr"]]))
         return _interactions(rows, column, settings["efdr"])
 
-    for context in contexts:
+    for context, shown in zip(contexts, variance["expression_r2"], strict=True):
         hits = describe(tests[(tests["kind"] == "surge") & (tests["context"] == context)], "efdr")
-        yield f"{context} {_meaning(run, folder, context)}. It has {hits}."
+        meaning = _meaning(run, folder, context)
+        yield f"{context} {meaning}. Expression explains {shown:.0%} of it. It has {hits}."
+    if len(contexts) > 1:
+        joint = run.tested(f"{folder}/interactions/any_context.tsv")
+        found_jointly = _genes(joint[joint["fdr"] <= settings["efdr"]])
+        yield f"Tested together, the contexts change {found_jointly} at FDR {settings['efdr']}."
+    for other in settings["replicate_in"]:
+        yield from replication_sentences(run, folder, other)
     for kind, label in [("pc", "expression PCs"), ("known", "known contexts")]:
         if len(rows := tests[tests["kind"] == kind]):
             yield f"The {label} have {describe(rows, 'efdr_all_contexts')}."
@@ -108,14 +118,7 @@ def _interactions(tests: pd.DataFrame, column: str, threshold: float) -> str:
             f"{found}. In {len(following):,} of them the eQTL grows where the gene is higher, "
             f"which leaves {_genes(others)} where it does not"
         )
-    nothing = f"no interaction eQTL at eFDR {threshold}"
-    # With P permutations, fewer than 1 / (P x threshold) genes cannot reach the threshold.
-    if len(likely := tests[tests["fdr"] <= threshold].drop_duplicates("gene_id")):
-        return (
-            f"{nothing} (the least is {tests[column].min():.2g}), though Benjamini-Hochberg would "
-            f"call {counted(len(likely), 'gene')}; more `permutations` would settle it"
-        )
-    return nothing
+    return f"no interaction eQTL at eFDR {threshold} (the least is {tests[column].min():.2g})"
 
 
 def _following(hits: pd.DataFrame) -> set[str]:
@@ -144,11 +147,14 @@ def _cautions(run: Run, folder: str, settings: Settings) -> Iterator[str]:
     for last in traces[traces["best"].eq(True)].tail(1).itertuples():
         if last.sweep >= settings["max_sweeps"]:
             yield "the fit had not converged. Raise `max_sweeps`."
-        if last.contexts == settings["max_contexts"]:
+        if last.contexts >= settings["max_contexts"]:
             yield "every starting context survived, so there may be more. Raise `max_contexts`."
     variance = run.table(f"{folder}/surge/variance.tsv")
     if weak := listed(variance.loc[variance["fold_agreement"] < WEAK_AGREEMENT, "context"]):
         yield f"leaving out one fold of genes largely loses {weak}, so their tests are weak."
+    unshown = listed(variance.loc[variance["expression_r2"] < LEAST_SHOWN, "context"])
+    if unshown and settings["from_counts"]:
+        yield f"expression says little of {unshown}, so use pseudocells' values, not single cells'."
 
 
 def _meaning(run: Run, folder: str, context: str) -> str:

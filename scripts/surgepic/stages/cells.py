@@ -18,7 +18,7 @@ from surgepic.cells.filters import (
 )
 from surgepic.cells.finish import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
 from surgepic.cells.normalise import normalise
-from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells
+from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells, suitable_resolution
 from surgepic.cells.size_factors import deal_into_rings
 from surgepic.cohort.selection import left_out, select_samples
 from surgepic.errors import FilePath, Files, Settings
@@ -41,14 +41,18 @@ from surgepic.work.cohort import write_cohort
 LABELS = ("donor", "batch", "cell_type", "ancestry", "pseudocell")
 
 
+def open_cells(settings: Settings) -> Counts:
+    labels = [settings[key] for key in LABELS]
+    return open_counts(
+        settings["expression"], layer=settings["layer"], samples=settings["samples"], text=labels
+    )
+
+
 def normalise_cells(
     outputs: Files, settings: Settings, genotyped: Collection[str], *, threads: int = 1
 ) -> None:
     """Choose cells, store them by donor, and find what turns their counts into scaled values."""
-    labels, ledger = [settings[key] for key in LABELS], Ledger()
-    counts = open_counts(
-        settings["expression"], layer=settings["layer"], samples=settings["samples"], text=labels
-    )
+    counts, ledger = open_cells(settings), Ledger()
     where, annotation = counts.where, read_genes(settings["genes"])
     genes = place_counted_genes(
         counts.genes, counts.unused_genes, annotation, settings["chromosomes"], ledger, where
@@ -111,6 +115,8 @@ def cluster_block(
     own = donors_of_block(cells, block, settings["donor_blocks"])
     donors = store.grouped(own, cells["input_row"].to_numpy())
     options = {key: settings[key] for key in ("resolution", "neighbours", "clustering_pcs")}
+    if options["resolution"] == "auto":
+        options["resolution"] = suitable_resolution(cells)
     write_pseudocells(make_pseudocells(donors, cells, scaling, seed=seed, **options), output)
 
 

@@ -7,8 +7,8 @@ from surgepic.cohort.covariates import build_design, encode_covariates, leading_
 from surgepic.cohort.finish import ABOVE_NOISE, numbered
 from surgepic.cohort.from_table import cohort_from_table
 from surgepic.cohort.gene_status import place_genes
-from surgepic.cohort.pcs import principal_components
 from surgepic.cohort.same_genome import require_same_genome
+from surgepic.components import principal_components
 from surgepic.errors import Files, Settings, require_columns
 from surgepic.io.expression import read_expression
 from surgepic.io.genes import read_genes

@@ -68,7 +68,7 @@ def _ambient(
             if tests.status == TESTED:
                 lead = lead_of(tests, chromosome.positions)
                 dosages = chromosome.dosages(slice(lead["variant_row"], lead["variant_row"] + 1))
-                p = min(lead["p"] * lead["n_variants"], 1)
+                p = 10 ** lead["log10_p_gene"]
                 leads.append((p, row_of[tests.gene_id], lead["beta"], dosages[0]))
     table = pd.DataFrame(leads, columns=["p", "row", "beta", "dosages"]).astype({"p": float})
     table = table[benjamini_hochberg(table["p"]) <= EQTL_FDR].nsmallest(MOST_EQTLS, "p")

@@ -11,22 +11,32 @@ import pandas as pd
 from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.analyses import Study, shape_like
 from surgepic.eqtl.cis import Analysis, Chromosome, scan_chromosome
-from surgepic.eqtl.efdr import interaction_table
-from surgepic.eqtl.leads import INTERACTION_STATISTICS, STATISTICS, lead_of, lead_table
+from surgepic.eqtl.efdr import any_context_table, draw_table, interaction_table
+from surgepic.eqtl.lead_null import LeadNull, donor_ranks, shuffles
+from surgepic.eqtl.leads import (
+    INTERACTION_STATISTICS,
+    STATISTICS,
+    interaction_extras,
+    lead_of,
+    lead_table,
+)
 from surgepic.eqtl.quantiles import PValueCounts, quantile_table
 from surgepic.eqtl.scans import StandardScan
 from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.errors import Files, Settings, require_columns
 from surgepic.io.results import write_parquet, write_tsv
+from surgepic.seeds import generator
 from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure
 from surgepic.work.contexts import draw_donor_order, read_contexts
 from surgepic.work.dosages import open_dosages
 from surgepic.work.pairs import VARIANT_TYPES, read_shards, write_pairs
 
+RANKING_VARIANTS = 500
+
 log = logging.getLogger(__name__)
 
 
-def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str) -> None:
+def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str, seed: int) -> None:
     donors, exposure = read_donors(files["samples"]), read_exposure(files)
     scan = StandardScan(
         donors,
@@ -36,7 +46,9 @@ def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str) 
         exposure=exposure,
     )
     window, counts = settings["cis_window"], exposure is not None
-    run_scan(files, outputs, [Analysis(scan)], chrom=chrom, cis_window=window, counts=counts)
+    null = LeadNull(_donor_ranks(files), generator(seed, "lead null"))
+    analysis = Analysis(scan, lead_null=null if settings["gene_p"] == "ld" else None)
+    run_scan(files, outputs, [analysis], chrom=chrom, cis_window=window, counts=counts)
 
 
 def scan_interactions(
@@ -44,6 +56,11 @@ def scan_interactions(
 ) -> None:
     """Test one kind of context. For `known`, the settings name its `columns` and their `file`."""
     donors, exposure = read_donors(files["samples"]), read_exposure(files)
+    orders = None
+    if run == "real" and settings["null_draws"]:
+        orders = shuffles(
+            _donor_ranks(files), settings["null_draws"], generator(seed, "null draws")
+        )
     study = Study(
         donors,
         read_covariate_matrix(files["covariates"], len(donors)),
@@ -51,6 +68,8 @@ def scan_interactions(
         donor_effects=settings["donor_effects"] is not False,
         donor_slopes=settings["donor_slopes"],
         exposure=exposure,
+        weighted=settings["gene_p"] == "ld",
+        shuffles=orders,
     )
     analyses, window = _analyses(files, study, kind, settings), settings["cis_window"]
     counts = exposure is not None
@@ -62,17 +81,20 @@ def scan_interactions(
 def calibrate_interactions(files: Files, outputs: Files, settings: Settings) -> None:
     """From the `leads` and `p_counts` of the real and permuted scans to the tables of genes."""
     leads = read_shards(files["leads"])
-    real = leads["run"] == "real"
+    real, genes = leads["run"] == "real", pd.read_parquet(files["genes"])
     table = interaction_table(
         leads[real].drop(columns="run"),
         leads[~real],
-        pd.read_parquet(files["genes"]),
+        genes,
+        draws=settings["null_draws"],
         permutations=settings["permutations"],
         pseudocount=settings["efdr_pseudocount"],
     )
     permuted = leads.loc[~real, ["gene_id", "kind", "context", "run", "p_gene", "log10_p_gene"]]
     write_parquet(table, outputs["genes"])
     write_tsv(table.drop(columns="variant_row"), outputs["tsv"])
+    write_tsv(any_context_table(leads[real & (leads["kind"] == "surge")], genes), outputs["any"])
+    write_parquet(draw_table(leads[real]), outputs["draws"])
     write_tsv(permuted.dropna(subset="p_gene"), outputs["permuted"])
     write_tsv(quantile_table(read_shards(files["p_counts"])), outputs["quantiles"])
 
@@ -112,6 +134,7 @@ def run_scan(
     if interactions:
         trends = expression_trends(open_chromosome(files, chrom, counts=False), analyses)
         table["follows_expression"] = follows_expression(table, trends)
+        table = table.assign(**interaction_extras(leads))
     write_parquet(table, outputs["leads"])
     if interactions:
         write_parquet(p_counts.table().assign(**tags), outputs["p_counts"])
@@ -126,6 +149,12 @@ def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
         lambda rows: np.load(files["counts" if counts else "expression"], mmap_mode="r")[rows],
         lambda rows: open_dosages(files["dosages"]).rows(rows),
     )
+
+
+def _donor_ranks(files: Files) -> np.ndarray:
+    count = len(pd.read_parquet(files["variants"], columns=["pos"]))
+    rows = np.arange(0, count, 1 + count // RANKING_VARIANTS)
+    return donor_ranks(open_dosages(files["dosages"]).rows(rows))
 
 
 def _analyses(files: Files, study: Study, kind: str, known: Settings) -> list[Analysis]:

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.linalg import svds
 
+from surgepic.components import principal_components
 from surgepic.count_model import exposure
 from surgepic.errors import InputError
 from surgepic.matrices import covariate_basis, fill_with_means, standard_columns, standardise
@@ -15,6 +15,7 @@ from surgepic.surge.climb import Effort
 from surgepic.surge.data import TrainingData, prepare
 from surgepic.surge.fit import fit_contexts
 from surgepic.surge.folds import Folds
+from surgepic.surge.programmes import find_programmes
 from surgepic.surge.selection import select_contexts
 from surgepic.surge.tables import context_table, elbo_table, pair_table, variance_table
 from surgepic.surge.weighted.training import weigh
@@ -34,6 +35,7 @@ class FoundContexts:
     variance: pd.DataFrame  # a row per context
     pairs: pd.DataFrame  # a row per pair, with its loadings
     elbo: pd.DataFrame  # a row per seed and sweep
+    signatures: pd.DataFrame  # a row per gene
 
 
 def find_contexts(
@@ -45,6 +47,7 @@ def find_contexts(
     model: Literal["auto", "counts", "gaussian"] = "auto",
     size_factors: pd.Series | None = None,
     ambient: float = 0.0,
+    informed_contexts: bool = True,
     max_contexts: int = 20,
     seeds: int = 3,
     seed: int = 1,
@@ -59,7 +62,8 @@ def find_contexts(
 
     `model` is by default `counts` for values on a linear scale, such as counts or TPM. Effects
     are then log fold changes. `size_factors` has each sample's depth, by default from the genes
-    given, and `ambient` is the share of counts that come from other donors' cells.
+    given, and `ambient` is the share of counts that come from other donors' cells. With
+    `informed_contexts`, the given genes' expression informs the contexts' prior.
 
     >>> found = find_contexts(expression, dosages, donors=samples["donor_id"])
     >>> found.contexts.join(samples).groupby("cell_type")["context_1"].mean()
@@ -78,27 +82,35 @@ def find_contexts(
         raise InputError(f"`model` is '{model}'. Choose one of {', '.join(MODELS)}.")
     if model == "counts" or (model == "auto" and exposure.is_linear(values.T)):
         sizes = None if size_factors is None else _rows(size_factors, labels.index, "size_factors")
-        data = _prepare_counts(values.T, by_donor, numbers, given, sizes, ambient)
+        data, scaled = _prepare_counts(values.T, by_donor, numbers, given, sizes, ambient)
     elif size_factors is not None or ambient:
         raise InputError(
             "`size_factors` and `ambient` belong to the count model, which is not in use. Remove "
             "them, or set model='counts' if the values are counts."
         )
     else:
-        data = prepare(np.ascontiguousarray(standard_columns(values)), by_donor, numbers, given)
+        scaled = np.ascontiguousarray(standard_columns(values)).T
+        data = prepare(scaled.T, by_donor, numbers, given)
 
+    programmes = find_programmes(scaled, numbers)
+    folds = Folds.from_labels(np.arange(data.pairs) * FOLDS // data.pairs)
+    if informed_contexts:
+        data = replace(data, programmes=programmes.scores)
+        without = [find_programmes(scaled, numbers, ~genes).scores for genes in folds.left_out]
+        folds = replace(folds, programmes=without)
     effort = Effort(threads=threads)
     fits = [
         fit_contexts(data, generator(seed, start), max_contexts=max_contexts, effort=effort)
         for start in range(seeds)
     ]
-    folds = Folds.from_labels(np.arange(data.pairs) * FOLDS // data.pairs)
     selection = select_contexts(data, fits, folds, generator(seed, "folds"), effort=effort)
+    signatures, shown = programmes.signatures(selection.fit.contexts)
     return FoundContexts(
         context_table(selection.fit).set_axis(labels.index).loc[expression.index],
-        variance_table(selection).set_index("context"),
+        variance_table(selection, shown).set_index("context"),
         pair_table(selection.fit).set_axis(expression.columns),
         elbo_table(fits),
+        pd.DataFrame(signatures, expression.columns, selection.fit.names),
     )
 
 
@@ -109,8 +121,8 @@ def _prepare_counts(
     covariates: np.ndarray | None,
     size_factors: pd.Series | None,
     ambient: float,
-) -> TrainingData:
-    """`counts` is genes x samples."""
+) -> tuple[TrainingData, np.ndarray]:
+    """Also the standardised log rates. `counts` is genes x samples."""
     if (counts < 0).any() or np.isinf(counts).any():
         raise InputError("Counts cannot be negative or infinite. Give raw counts.")
     if not 0 <= ambient <= LARGEST_AMBIENT:
@@ -120,19 +132,14 @@ def _prepare_counts(
     if size_factors is None:
         depth = replace(depth, totals=exposure.library_sizes(counts))
     # A gene's level decides what a fold change does to its counts, so the fit must know it.
-    states = _leading_pcs(exposure.log_rates(counts, sizes))
+    rates = exposure.log_rates(counts, sizes)
+    fill_with_means(rates, np.isnan(rates))
+    standardise(rates)
+    states = principal_components(rates, min(MOST_PCS, min(rates.shape) // VALUES_PER_PC))
     states = states if covariates is None else np.column_stack([covariates, states])
     depth = replace(depth, unit=exposure.count_unit(counts, sizes, covariate_basis(states)))
     response, weights = weigh(counts, np.arange(len(counts)), depth, donors, states, dosages)
-    return prepare(response, dosages, donors, weights=weights)
-
-
-def _leading_pcs(rates: np.ndarray) -> np.ndarray:
-    """Samples x a few PCs of genes x samples, which is overwritten."""
-    fill_with_means(rates, np.isnan(rates))
-    standardise(rates)
-    count = min(MOST_PCS, min(rates.shape) // VALUES_PER_PC)
-    return svds(rates, count, rng=0)[2].T if count else np.empty((rates.shape[1], 0))
+    return prepare(response, dosages, donors, weights=weights), rates
 
 
 def _rows(table: pd.DataFrame | pd.Series, wanted: pd.Index, name: str) -> pd.DataFrame:

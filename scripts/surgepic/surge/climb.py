@@ -21,6 +21,9 @@ class Checkpoint(Protocol):
 
     def save(self, state: dict[str, np.ndarray], *, final: bool) -> None: ...
 
+    def following(self) -> "Checkpoint":
+        """That of a climb which starts where this one ends."""
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -55,11 +58,11 @@ class Climb:
         counts = np.append(self.counts, len(signal))
         return Climb(posterior, signal, np.append(self.elbo, elbo), counts)
 
-    def rests(self, effort: Effort) -> bool:
+    def rests(self, effort: Effort, warm_up: int = WARM_UP_SWEEPS + 1) -> bool:
         """Whether the last sweep's posterior is to stay as it is, as its ELBO describes it."""
         done = len(self.elbo)
         ending = self.converged or done == effort.max_sweeps or not len(self.signal)
-        return done <= WARM_UP_SWEEPS + 1 or ending
+        return done <= warm_up or ending
 
 
 def ascend(

@@ -40,6 +40,7 @@ class TrainingData:
     expression_squares: np.ndarray  # T
     covariate_products: np.ndarray  # X'Y, L x T
     block_values: int  # about so many values of the expression are read at a time
+    programmes: np.ndarray  # N x any number, standardised: what informs the contexts
 
     @property
     def samples(self) -> int:
@@ -83,6 +84,24 @@ class TrainingData:
         columns = np.flatnonzero(kept) if self.columns is None else self.columns[kept]
         return replace(self, columns=columns, **subsets)
 
+    def weighted_by(self, precisions: np.ndarray, effects: np.ndarray) -> "TrainingData":
+        """Gaussian data as responses with weights, given each pair's noise precision and W."""
+        residuals = np.empty((self.samples, self.pairs), np.float32)
+        for rows in row_blocks(0, self.samples, self.pairs, self.block_values):
+            residuals[rows] = self.block(rows) - self.covariates[rows] @ effects.T
+        weights = np.broadcast_to(precisions.astype(np.float32), residuals.shape)
+        arrays = residuals, weights, self.donors, self.covariates
+        totals, sums, squares, _ = _sums(*arrays, self.block_values)
+        return replace(
+            self,
+            expression=residuals,
+            weights=weights,
+            columns=None,
+            weight_sums=totals,
+            expression_sums=sums,
+            expression_squares=squares.sum(axis=0),
+        )
+
 
 def prepare(
     expression: np.ndarray,
@@ -91,6 +110,7 @@ def prepare(
     covariates: np.ndarray | None = None,
     *,
     weights: np.ndarray | None = None,
+    programmes: np.ndarray | None = None,
     donor_effects: bool | None = None,
     ratio_scaling: bool = False,
     donor_order: np.ndarray | None = None,
@@ -103,6 +123,7 @@ def prepare(
     `donor_effects` defaults to whether any donor has repeated samples. With `donor_order`, donor
     d takes the genotype of donor `donor_order[d]` in the interaction term only. For counts,
     `expression` and `weights` come from `weighted.training.weigh`, which takes the covariates.
+    `programmes`, the scores of `programmes.find_programmes`, inform the contexts.
     """
     _check_shapes(expression, dosages, donors)
     starts = np.searchsorted(donors, np.arange(len(dosages) + 1))
@@ -139,6 +160,7 @@ def prepare(
         expression_squares=squares.sum(axis=0),
         covariate_products=products,
         block_values=block_values,
+        programmes=np.empty((len(donors), 0)) if programmes is None else programmes,
     )
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from surgepic.surge.climb import Checkpoint, Climb, Effort, ascend
 from surgepic.surge.data import TrainingData
+from surgepic.surge.informed.ascent import sweep as informed_sweep
+from surgepic.surge.informed.start import informed_start, resized
 
 DEFAULT_EFFORT = Effort()
 # Noise added to the contexts of a fit with held precisions, in SDs of their prior.
@@ -29,6 +31,8 @@ class Fit:
     pve: np.ndarray  # K
     elbo: np.ndarray  # after each sweep
     counts: np.ndarray  # contexts alive in each sweep
+    own_dimensions: int  # in how many directions the contexts depart from what expression shows
+    most: int = 0  # `max_contexts`, unless the data allow fewer
 
     @property
     def names(self) -> list[str]:
@@ -53,10 +57,16 @@ def fit_contexts(
     effort: Effort = DEFAULT_EFFORT,
     checkpoint: Checkpoint | None = None,
 ) -> Fit:
-    """Fit from one random start, and keep the contexts whose PVE is above `min_pve`."""
+    """Fit from one random start, and keep the contexts whose PVE is above `min_pve`.
+
+    Programmes can add as many again, so that noise which fills every place hides no faint state.
+    """
     count = min(max_contexts, data.pairs, data.samples)
     climb = _climb(data, np.ones(count), rng, effort, checkpoint, hold_precisions=False)
-    return _report(data, climb, climb.posterior.contexts, min_pve)
+    if _is_informed(data):
+        data, climb = _inform(data, climb, count, effort, checkpoint)
+    fit = _report(data, climb, climb.posterior.contexts, min_pve)
+    return replace(fit, most=count)
 
 
 def refit(
@@ -70,13 +80,25 @@ def refit(
     """Fit as many contexts as `real` has, at its ARD precisions, and make them uncorrelated.
 
     Left free, the ARD would remove every context from permuted data. Held-out refits use this
-    too. The loadings are those of the contexts before they are made uncorrelated.
+    too. The loadings are those of the contexts before they are made uncorrelated. Only contexts
+    that expression does not show need the uninformed climb.
     """
-    climb = _climb(data, real.precisions, rng, effort, checkpoint, hold_precisions=True)
+    count, informed = len(real.pve), _is_informed(data) and len(real.pve) > 0
+    held = real.precisions[: real.own_dimensions] if informed else real.precisions
+    climb = _climb(data, held, rng, effort, checkpoint, hold_precisions=True)
+    if informed:
+        data, climb = _inform(data, climb, count, effort, checkpoint)
+        climb = resized(data, climb, real.precisions)
     # Contexts can shrink to nothing even so. They then become noise, and stay of full rank.
     jitter = RANK_JITTER * rng.standard_normal(climb.posterior.contexts.shape)
     contexts = climb.posterior.contexts + jitter / np.sqrt(real.precisions)
-    return _report(data, climb, contexts, -np.inf, orthogonal=True)
+    fit = _report(data, climb, contexts, -np.inf, orthogonal=True)
+    return replace(fit, own_dimensions=real.own_dimensions)
+
+
+def skew_signs(contexts: np.ndarray) -> np.ndarray:
+    """The signs that give centred contexts a positive skew."""
+    return np.where(np.einsum("nk,nk,nk->k", contexts, contexts, contexts) < 0, -1, 1)
 
 
 def best_fit(fits: Sequence[Fit]) -> int:
@@ -100,11 +122,28 @@ def _climb(
         from surgepic.surge.weighted import ascent, posterior  # type: ignore[no-redef]
 
     start = posterior.random_start(data, precisions, rng)
-    if not (data.pairs and len(precisions)):
+    if not (data.pairs and (len(precisions) or _is_informed(data))):
         return Climb.at(start)
     climb = ascend(
         ascent.sweep, data, start, effort, hold_precisions=hold_precisions, checkpoint=checkpoint
     )
+    return _logged(climb)
+
+
+def _is_informed(data: TrainingData) -> bool:
+    return bool(data.pairs and data.programmes.shape[1])
+
+
+def _inform(
+    data: TrainingData, plain: Climb, most: int, effort: Effort, checkpoint: Checkpoint | None
+) -> tuple[TrainingData, Climb]:
+    """Go on from the uninformed fit, so that no context of it is lost, with `most` more."""
+    data, start = informed_start(data, plain.posterior, most)
+    following = checkpoint.following() if checkpoint else None
+    return data, _logged(ascend(informed_sweep, data, start, effort, checkpoint=following))
+
+
+def _logged(climb: Climb) -> Climb:
     log.info(
         "%d sweeps to an ELBO of %.2f, with %d contexts alive",
         len(climb.elbo),
@@ -140,7 +179,7 @@ def _report(
     if orthogonal:
         basis, triangle = np.linalg.qr(contexts)
         contexts = basis * np.sign(triangle.diagonal()) * np.sqrt(data.samples)
-    signs = np.where(np.einsum("nk,nk,nk->k", contexts, contexts, contexts) < 0, -1, 1)
+    signs = skew_signs(contexts)
     loadings = posterior.loadings[:, kept] * _per_allele(data, data.interacting)[:, None]
     shared_effects = posterior.shared_effects * _per_allele(data, data.genotypes)
     return Fit(
@@ -153,6 +192,7 @@ def _report(
         pve=pve[kept],
         elbo=climb.elbo,
         counts=climb.counts,
+        own_dimensions=getattr(posterior, "own_root", contexts).shape[1],
     )
 
 

@@ -1,5 +1,6 @@
 """Folds of the genome, for contexts that leave a gene and its neighbours out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ CHROMOSOME_SPACING = 2**40  # lays chromosomes on one axis, far beyond any gap
 class Folds:
     of_pairs: np.ndarray  # T: each training pair's fold
     left_out: np.ndarray  # folds x T: the fold's pairs, and any others too near its genes
+    # For each fold, the scores of programmes found without its genes. None keeps the data's.
+    programmes: Sequence[np.ndarray] | None = None
 
     @classmethod
     def from_labels(cls, of_pairs: np.ndarray) -> "Folds":

@@ -2,15 +2,19 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
+from surgepic.matrices import basis
 from surgepic.surge.climb import Checkpoint, Effort
 from surgepic.surge.data import TrainingData
 from surgepic.surge.fit import DEFAULT_EFFORT, Fit, best_fit, refit
 from surgepic.surge.folds import Folds
 from surgepic.surge.replication import replicating, replication_z
+from surgepic.surge.rotation import simple_structure
+from surgepic.symmetric import root
 
 WEAK_AGREEMENT = 0.5
 
@@ -35,6 +39,7 @@ def select_contexts(
     effort: Effort = DEFAULT_EFFORT,
     checkpoints: Sequence[Checkpoint] | None = None,
     keep_all: bool = False,
+    rotate: bool = True,
 ) -> Selection:
     """Take the best ELBO. With folds, refit without each and keep the contexts that replicate.
 
@@ -42,53 +47,70 @@ def select_contexts(
     """
     best = best_fit(fits)
     fit = fits[best]
-    sets = fit.contexts[None]
-    z = by_fold = np.full(len(fit.pve), np.nan)
+    sets = own = fit.contexts[None]
     if folds:
-        sets = held_out_contexts(
-            data, fit, folds.left_out, rng, effort=effort, checkpoints=checkpoints
-        )
+        own = held_out_contexts(data, fit, folds, rng, effort=effort, checkpoints=checkpoints)
+        sets = np.array([align(one, fit.contexts) for one in own])
     if keep_all:
-        return Selection(fit, sets, z, z, z)
+        return Selection(fit, sets, *[np.full(len(fit.pve), np.nan)] * 3)
     if folds:
-        z = replication_z(data, fit, sets, folds.of_pairs)
-        for place, values in enumerate(zip(fit.pve, z, strict=True), start=1):
-            log.info("Candidate %d: PVE %.3g, replication z %.1f", place, *values)
-        kept = replicating(z)
+        z = _candidates_z(data, fit, own, sets, folds)
+        kept = np.flatnonzero(replicating(z))[: fit.most or None]
         fit, sets, z = fit.with_contexts(kept), sets[..., kept], z[kept]
-        by_fold = fold_agreement(fit.contexts, sets)
+    if rotate and len(fit.pve) > 1:
+        fit, mixing = simple_structure(data, fit)
+        sets = sets @ mixing
+        if folds:
+            z = replication_z(data, fit, sets, folds.of_pairs)
+    by_fold = fold_agreement(fit.contexts, sets)
+    if not folds:
+        z = by_fold = np.full(len(fit.pve), np.nan)
     others = [other.contexts for seed, other in enumerate(fits) if seed != best]
     selection = Selection(fit, sets, z, seed_agreement(fit.contexts, others), by_fold)
-    _tell_the_user(selection, candidates=len(fits[best].pve))
+    _tell_the_user(selection, crowded=len(fits[best].pve) >= fit.most)
     return selection
 
 
 def held_out_contexts(
     data: TrainingData,
     fit: Fit,
-    left_out: np.ndarray,
+    folds: Folds,
     rng: np.random.Generator,
     *,
     effort: Effort = DEFAULT_EFFORT,
     checkpoints: Sequence[Checkpoint] | None = None,
 ) -> np.ndarray:
-    """For each row of the mask `left_out` (sets x T), refit without it: sets x N x K.
+    """Refit without each fold: folds x N x K, uncorrelated, and in no order.
 
-    Those genes can then be tested against it. Each refit starts from random numbers, so the space
-    that its contexts span owes nothing to the pairs left out. Its ARD precisions are held, so no
-    context can die in it.
+    The fold's genes can then be tested against it. No refit starts from `fit`, so its contexts owe
+    nothing to the pairs left out.
     """
-    sets = np.empty((len(left_out), *fit.contexts.shape))
-    for place, stream in enumerate(rng.spawn(len(left_out))):
-        without = refit(
-            data.with_pairs(~left_out[place]),
-            fit,
-            stream,
-            effort=effort,
-            checkpoint=checkpoints[place] if checkpoints else None,
-        )
-        sets[place] = align(without.contexts, fit.contexts)
+    sets = np.empty((len(folds.left_out), *fit.contexts.shape))
+    for place, stream in enumerate(rng.spawn(len(sets)) if fit.names else []):
+        without = data.with_pairs(~folds.left_out[place])
+        if folds.programmes:
+            without = replace(without, programmes=folds.programmes[place])
+        checkpoint = checkpoints[place] if checkpoints else None
+        sets[place] = refit(without, fit, stream, effort=effort, checkpoint=checkpoint).contexts
     return sets
+
+
+def _candidates_z(
+    data: TrainingData, fit: Fit, own: np.ndarray, aligned: np.ndarray, folds: Folds
+) -> np.ndarray:
+    """The lesser replication z, of the aligned contexts and of each refit's own nearest one.
+
+    Aligning uses the pairs left out, which could pick the luckiest direction in a space that all
+    folds share, such as that of the cell types. A refit's own context can mix a true one in.
+    """
+    z = replication_z(data, fit, aligned, folds.of_pairs)
+    if len(z) > 1:
+        orders = [linear_sum_assignment(-np.abs(fit.contexts.T @ one))[1] for one in own]
+        matched = np.array([one[:, order] for one, order in zip(own, orders, strict=True)])
+        z = np.minimum(z, replication_z(data, fit, matched, folds.of_pairs))
+    for place, values in enumerate(zip(fit.pve, z, strict=True), start=1):
+        log.info("Candidate %d: PVE %.3g, replication z %.1f", place, *values)
+    return z
 
 
 def align(uncorrelated: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -97,11 +119,9 @@ def align(uncorrelated: np.ndarray, target: np.ndarray) -> np.ndarray:
     The result has the target's correlation matrix, so a context that the refit lacks does not
     become a copy of another, as it would by regression.
     """
-    samples = len(target)
-    values, vectors = np.linalg.eigh(target.T @ target / samples)
-    root = vectors * np.sqrt(values.clip(0)) @ vectors.T
-    left, _, right = np.linalg.svd(uncorrelated.T @ target @ root)
-    return uncorrelated @ (left @ right @ root)
+    correlation_root = root(target.T @ target / len(target))
+    left, _, right = np.linalg.svd(uncorrelated.T @ target @ correlation_root)
+    return uncorrelated @ (left @ right @ correlation_root)
 
 
 def fold_agreement(contexts: np.ndarray, sets: np.ndarray) -> np.ndarray:
@@ -110,24 +130,21 @@ def fold_agreement(contexts: np.ndarray, sets: np.ndarray) -> np.ndarray:
 
 
 def seed_agreement(contexts: np.ndarray, others: Sequence[np.ndarray]) -> np.ndarray:
-    """Each context's absolute correlation with its best match, in the seed where that is least."""
+    """Each context's correlation with the nearest mix of another seed's, where that is least."""
     if not others:
         return np.full(contexts.shape[1], np.nan)
-    matches = [np.abs(contexts.T @ other).max(axis=1, initial=0) for other in others]
-    return np.min(matches, axis=0) / len(contexts)
+    matches = [np.linalg.norm(basis(other).T @ contexts, axis=0) for other in others]
+    return np.min(matches, axis=0) / np.sqrt(len(contexts))
 
 
-def _tell_the_user(selection: Selection, *, candidates: int) -> None:
+def _tell_the_user(selection: Selection, *, crowded: bool) -> None:
     fit = selection.fit
     if not len(fit.loadings):
         log.warning("No gene has a standard eQTL at `training_fdr`, so SURGE finds no context.")
     elif not fit.names:
         log.warning("SURGE found no context in %d training pairs.", len(fit.loadings))
-    elif candidates == fit.counts[0]:
-        log.warning(
-            "All %d starting contexts survived, so there may be more. Raise `max_contexts`.",
-            candidates,
-        )
+    elif crowded:
+        log.warning("Every starting context survived, so there may be more. Raise `max_contexts`.")
     for name, agreement in zip(fit.names, selection.fold_agreement, strict=True):
         if agreement < WEAK_AGREEMENT:
             log.warning(

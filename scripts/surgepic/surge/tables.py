@@ -16,7 +16,7 @@ def context_table(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(fit.contexts, columns=fit.names)
 
 
-def variance_table(selection: Selection) -> pd.DataFrame:
+def variance_table(selection: Selection, shown: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "context": pd.Series(selection.fit.names, dtype=object),
@@ -25,6 +25,7 @@ def variance_table(selection: Selection) -> pd.DataFrame:
             "replication_z": selection.replication_z,
             "seed_agreement": selection.seed_agreement,
             "fold_agreement": selection.fold_agreement,
+            "expression_r2": shown,
         }
     )
 
@@ -59,7 +60,11 @@ def elbo_table(fits: Sequence[Fit]) -> pd.DataFrame:
 
 def ledger_table(fits: Sequence[Fit], selection: Selection) -> pd.DataFrame:
     best = fits[best_fit(fits)]
-    started, alive, kept = best.counts.max(initial=0), len(best.pve), len(selection.fit.pve)
+    started, alive, kept = (
+        max(best.most, best.counts.max(initial=0)),
+        len(best.pve),
+        len(selection.fit.pve),
+    )
     ledger = Ledger()
     ledger.record("contexts", "SURGE", started, started - alive, "PVE of `min_pve` or less")
     if np.isfinite(selection.replication_z).all():

@@ -44,6 +44,9 @@ class CheckpointFile:
             write_arrays(self._path, **state)
             self._saved = time.monotonic()
 
+    def following(self) -> "CheckpointFile":
+        return type(self)(self._path.with_stem(f"{self._path.stem}_next"), seconds=self._seconds)
+
 
 @contextmanager
 def checkpoint_folder(output: FilePath, inputs: Files, settings: object) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from surgepic.cohort.finish import Cohort
 from surgepic.cohort.pcs import prune, thin
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import FilePath, Files
-from surgepic.io.results import atomic, write_array, write_parquet, write_tsv
+from surgepic.io.results import atomic, write_array, write_arrays, write_parquet, write_tsv
 from surgepic.work.dosages import open_dosages
 
 STATE_PCS = 10
@@ -18,6 +18,10 @@ STATE_PCS = 10
 
 def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Files) -> None:
     write_array(cohort.expression, output["expression"])
+    scaled = pd.DataFrame() if cohort.scaled is None else cohort.scaled
+    write_arrays(
+        output["scaled"], values=scaled.to_numpy(np.float32), genes=scaled.index.to_numpy(str)
+    )
     write_array(cohort.counts, output["counts"])
     write_parquet(cohort.sizes, output["sizes"])
     write_parquet(cohort.samples, output["samples"])
@@ -25,6 +29,19 @@ def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Files) -> None:
     write_parquet(cohort.expression_pcs, output["expression_pcs"])
     write_tsv(cohort.samples, output["samples_tsv"])
     write_tsv(pd.concat([left_out, cohort.outliers]), output["left_out"])
+
+
+def read_scaled(files: Files) -> tuple[pd.DataFrame, np.ndarray]:
+    """Some rows of the table of genes, and their genes x samples values on the scale of signatures.
+
+    For cells those are means over cells, so that a signature means the same for a single one.
+    """
+    genes = pd.read_parquet(files["genes"])
+    with np.load(files["scaled"]) as saved:
+        if len(saved["genes"]):
+            return genes.set_index("gene_id").loc[saved["genes"]].reset_index(), saved["values"]
+    genes = genes.query("row >= 0").sort_values("row", ignore_index=True)
+    return genes, np.load(files["expression"], mmap_mode="r")
 
 
 def read_pruned_genotypes(

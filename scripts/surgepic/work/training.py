@@ -9,6 +9,7 @@ from surgepic.errors import FilePath, Files
 from surgepic.io.results import atomic, write_array, write_arrays, write_parquet
 from surgepic.surge.data import even_slices
 from surgepic.surge.fit import Fit
+from surgepic.surge.programmes import Programmes
 from surgepic.work.cohort import read_donors
 from surgepic.work.dosages import open_dosages
 
@@ -43,6 +44,22 @@ def write_training_expression(source: FilePath, rows: np.ndarray, path: FilePath
                 genes.seek(offset + (row * samples + part.start) * dtype.itemsize)
                 genes.readinto(values)
             target.write(np.ascontiguousarray(block.T).data)
+
+
+def write_programmes(
+    genes: pd.DataFrame, whole: Programmes, by_fold: list[np.ndarray], path: FilePath
+) -> None:
+    """`genes` names the rows of the weights. `by_fold` has the scores without each fold's genes."""
+    names = genes[["gene_id", "symbol"]].to_numpy(str)
+    folds = {f"fold_{place}": scores for place, scores in enumerate(by_fold)}
+    write_arrays(path, names=names, **vars(whole), **folds)
+
+
+def read_programmes(path: FilePath) -> tuple[pd.DataFrame, Programmes, list[np.ndarray]]:
+    with np.load(path) as saved:
+        genes = pd.DataFrame(saved["names"], columns=["gene_id", "symbol"])
+        by_fold = [saved[name] for name in saved if name.startswith("fold_")]
+        return genes, Programmes(saved["weights"], saved["scores"]), by_fold
 
 
 def write_fit(fit: Fit, path: FilePath) -> None:

@@ -39,7 +39,7 @@ def clustered_effects(fit: Regression) -> Effects:
         with np.errstate(invalid="ignore", divide="ignore"):  # a variant with no carrier
             ratio[run] = (observed @ (1 / kept).mT)[..., 0] / total
             df[run] = total**2 / (np.square(expected) @ (1 / kept).mT)[..., 0]
-    return Effects.of(fit.beta, fit.unscaled_variance * ratio, df)
+    return Effects.of(fit.beta, fit.unscaled_variance * ratio, df, fit.inverse)
 
 
 def _donor_sums(weights: np.ndarray, blocks: np.ndarray, genotypes: Genotypes) -> np.ndarray:

@@ -15,17 +15,32 @@ class Effects:
     se: np.ndarray
     statistic: np.ndarray  # follows Student's t under the null
     df: np.ndarray  # infinite for a Wald z
+    # Of interaction tests only.
+    correlations: np.ndarray | None = None  # of the estimates: variants x terms x terms
+    shuffled_p: np.ndarray | None = None  # variants x contexts x null draws
 
     @classmethod
-    def of(cls, beta: np.ndarray, variance: np.ndarray, df: np.ndarray | float) -> Self:
+    def of(
+        cls,
+        beta: np.ndarray,
+        variance: np.ndarray,
+        df: np.ndarray | float,
+        shape: np.ndarray | None = None,
+    ) -> Self:
+        """`shape` is the estimates' covariances, but for each term's scale."""
         df = np.broadcast_to(df, beta.shape)
         se = np.sqrt(np.where(df >= 1, variance, np.nan))
-        return cls(np.where(np.isnan(se), np.nan, beta), se, beta / se, df)
+        correlations = None
+        if shape is not None and beta.shape[1] > 1:
+            spreads = np.sqrt(np.abs(np.einsum("vkk->vk", shape)))
+            correlations = shape / (spreads[:, None] * spreads[..., None])
+        return cls(np.where(np.isnan(se), np.nan, beta), se, beta / se, df, correlations)
 
     @classmethod
     def joined(cls, parts: Iterable["Effects"], axis: int = 0) -> Self:
         fields = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(np.concatenate(values, axis) for values in fields))
+        return cls(*(np.concatenate(values, axis) for values in fields if values[0] is not None))
 
     def column(self, place: int, variants: slice) -> Self:
-        return type(self)(*(values[variants, place, None] for values in vars(self).values()))
+        estimates = self.beta, self.se, self.statistic, self.df
+        return type(self)(*(values[variants, place, None] for values in estimates))

@@ -40,18 +40,20 @@ class MixedModel:
         self._design, self._random, self._reml = design, random, reml
         # With more donors, variants are more like the `typical_variant`.
         self._tolerance = tolerance * min(np.sqrt(design.n_donors / 100), 1.3)
-        self._null = NullFitter(design, random=random, reml=reml, tolerance=self._tolerance / 2)
+        self.null = NullFitter(design, random=random, reml=reml, tolerance=self._tolerance / 2)
 
-    def test(self, gene: GeneSums, genotypes: Genotypes) -> Effects:
-        n_variants = len(genotypes.main)
-        results = np.empty((4, n_variants, self._design.n_terms))
+    def test(self, gene: GeneSums, genotypes: Genotypes, null: ExpansionPoint) -> Effects:
+        """`null` is the gene's `null.fit`."""
+        n_variants, terms = len(genotypes.main), self._design.n_terms
+        results, shape = np.empty((4, n_variants, terms)), np.empty((n_variants, terms, terms))
         wanted, distance = np.empty((n_variants, self._random)), np.empty(n_variants)
-        secant, point = SecantSteps(n_variants, self._random), self._null.fit(gene)
+        secant, point = SecantSteps(n_variants, self._random), null
         group: slice | np.ndarray = slice(None)
         for rounds in count():
             fit = Regression(point.gene, genotypes.take(group))
             steps, effects = _step(point, fit, partial(secant.scale, group), quick=not rounds)
             results[:, group] = effects.beta, effects.se, effects.statistic, effects.df
+            shape[group] = fit.inverse
             wanted[group], distance[group] = point.ratios + steps, point.distance(steps)
 
             allowed = self._allowed(Effects(*results), rounds)
@@ -61,7 +63,7 @@ class MixedModel:
             ratios = wanted[pending[distance[pending].argmax()]].copy()
             point = ExpansionPoint(self._design, gene, ratios, reml=self._reml)
             group = pending[point.distance(wanted[pending] - ratios) <= allowed[pending]]
-        return Effects(*results)
+        return Effects.of(results[0], results[1] ** 2, results[3], shape)
 
     def _allowed(self, effects: Effects, rounds: int) -> np.ndarray:
         """Each variant's tolerance, after so many rounds.

@@ -6,6 +6,7 @@ Putting that back takes h u u' off each regression's matrix, for u the column's 
 """
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from scipy import linalg
@@ -28,6 +29,8 @@ from surgepic.symmetric import invert_each, pack, packed_diagonal, packed_outer,
 # A context is dead once all its terms together are no more than one value's noise.
 DEAD_SIGNAL = 1.0
 
+Weighted = TypeVar("Weighted", bound=WeightedPosterior)
+
 
 def sweep(
     data: TrainingData,
@@ -41,13 +44,14 @@ def sweep(
     done, old = len(climb.elbo), climb.posterior
     relaxation = relaxation_after(done) if effort.accelerate else 1
     # The first sweep only fits the pairs to the random start.
-    contexts, sums, by_donor = update_contexts(data, old, relaxation if done else 0, workers)
+    step = relaxation if done else 0
+    contexts, sums, by_donor, determinants = update_contexts(data, old, step, workers)
     squares, precisions = packed_diagonal(sums.second, contexts.shape[1]), old.context_precisions
     if not hold_precisions and done > WARM_UP_SWEEPS:
         precisions = precision_mean(data.samples, squares)
     posterior = replace(old, contexts=contexts, context_precisions=precisions)
-    posterior, residuals, elbo = _update_pairs(data, posterior, sums, by_donor, relaxation)
-    elbo += (sums.log_determinants + contexts.size - precisions @ squares) / 2
+    posterior, residuals, elbo = update_pairs(data, posterior, sums, by_donor, relaxation)
+    elbo += (determinants + contexts.size - precisions @ squares) / 2
     elbo += precision_elbo(data.samples, precisions).sum()
 
     signal = (posterior.loadings**2 * sums.mean_squares).sum(axis=0)
@@ -59,15 +63,15 @@ def sweep(
         posterior = _shift_donors(data, posterior, residuals, by_donor)
         second += posterior.contexts.T @ posterior.contexts - contexts.T @ contexts
     if not (alive := hold_precisions | (signal > DEAD_SIGNAL)).all():
-        posterior = _mixed(posterior, np.eye(len(signal))[:, alive], precisions[alive])
+        posterior = mixed(posterior, np.eye(len(signal))[:, alive], precisions[alive])
     if effort.accelerate and alive.any():
         posterior = _rotate(data, posterior, second[np.ix_(alive, alive)], hold_precisions)
     return replace(climb, posterior=posterior, signal=signal[alive])
 
 
-def _update_pairs(
-    data: TrainingData, old: WeightedPosterior, sums: Sums, by_donor: np.ndarray, relaxation: float
-) -> tuple[WeightedPosterior, np.ndarray, float]:
+def update_pairs(
+    data: TrainingData, old: Weighted, sums: Sums, by_donor: np.ndarray, relaxation: float
+) -> tuple[Weighted, np.ndarray, float]:
     """F and V together, then kappa and alpha. Also gives R, and the pairs' part of the ELBO."""
     count, genotypes, totals = old.loadings.shape[1], data.genotypes, data.expression_sums
     squares = np.empty((data.pairs, count + 1, count + 1))  # of the columns G and g U
@@ -142,10 +146,11 @@ def _rotate(
     held = old.context_precisions if hold_precisions else None
     square = best_squared_scale(data, sizes, np.ones_like(sizes), held)
     precisions = precision_mean(data.samples, square * sizes) if held is None else held
-    return _mixed(old, rotation * np.sqrt(square), precisions)
+    return mixed(old, rotation * np.sqrt(square), precisions)
 
 
-def _mixed(old: WeightedPosterior, mixing: np.ndarray, precisions: np.ndarray) -> WeightedPosterior:
+def mixed(old: Weighted, mixing: np.ndarray, precisions: np.ndarray) -> Weighted:
+    """The posterior of the contexts U `mixing`."""
     inverse = np.linalg.pinv(mixing)
     return replace(
         old,

@@ -1,4 +1,4 @@
-"""The one pass of a sweep over the data: every sample's contexts, and the sums that pairs need.
+"""A sweep's pass over the data: every sample's contexts, and the sums that pairs need.
 
 With g the interacting genotype and r = y - alpha - G F, sample n has
 
@@ -7,18 +7,22 @@ With g the interacting genotype and r = y - alpha - G F, sample n has
 so a block of samples costs one product with the pairs' packed second moments.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import reduce
+from operator import add
+from typing import Any
 
 import numpy as np
 
 from surgepic.surge.data import TrainingData, row_blocks
 from surgepic.surge.weighted.posterior import WeightedPosterior
 from surgepic.surge.workers import Workers
-from surgepic.symmetric import invert_each, pack, packed_outer, unpack
+from surgepic.symmetric import invert_each, log_determinants, pack, packed_outer, unpack
 
 # Threads share these groups of donors, and sums are added in their order, whatever the threads.
 TASKS = 8
+SINGLE = np.float32
 
 
 @dataclass(frozen=True)
@@ -30,52 +34,91 @@ class Sums:
     with_response: np.ndarray  # T x K: of w g y U
     with_shared: np.ndarray  # T x K: of w g G U
     second: np.ndarray  # packed: of E[U U']
-    log_determinants: np.ndarray  # of U's covariances
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
+    def in_double(self) -> "Sums":
+        return Sums(*(np.asarray(part, float) for part in vars(self).values()))
+
+
+class Block:
+    """Some samples, with what both halves of the step need of them."""
+
+    def __init__(self, of: "Pass", rows: slice) -> None:
+        self._of, self.rows, data = of, rows, of.data
+        self._donors, self._weights = data.donors[rows], data.weight_block(rows)
+        first, last = self._donors[[0, -1]]
+        self._own = first if first == last else self._donors  # one donor's row broadcasts
+        self.once = self._weights * of.interacting[self._own]  # w g
+        self.twice = self.once * of.interacting[self._own]
+        self._scores = self.once * data.block(rows)
+
+    def residual_scores(self) -> np.ndarray:
+        """w g r: samples x pairs."""
+        return self._scores - self.once * self._of.offsets[self._own]
+
+    def evidence(self) -> tuple[np.ndarray, np.ndarray]:
+        """What the data say of each sample's U: a packed precision, and that times a mean."""
+        return self.twice @ self._of.moments, self.residual_scores() @ self._of.loadings
+
+    def sums(self, means: np.ndarray, covariances: np.ndarray) -> Sums:
+        of, data, count = self._of, self._of.data, means.shape[1]
+        second, short = pack(covariances) + packed_outer(means), means.astype(SINGLE)
+        products = self.twice.T @ np.hstack([second, means**2, means], dtype=SINGLE)
+        packed = second.shape[1]
+        with_shared = products[:, packed + count :]
+        if data.permuted:
+            with_shared = (self.once * of.genotypes[self._own]).T @ short
+        for donor in range(self._donors[0], self._donors[-1] + 1) if data.donor_effects else ():
+            part = slice(*(data.starts[donor : donor + 2] - self.rows.start).clip(0))
+            of.by_donor[donor] += self._weights[part].T @ short[part]
+        by_pair = products[:, :packed], products[:, packed : packed + count]
+        return Sums(*by_pair, self._scores.T @ short, with_shared, second.sum(axis=0))
+
+
+class Pass:
+    """Walks over the data at one state of the pairs."""
+
+    def __init__(self, data: TrainingData, old: WeightedPosterior, workers: Workers) -> None:
+        self.data, self._workers = data, workers
+        self.moments = (pack(old.loading_covariances) + packed_outer(old.loadings)).astype(SINGLE)
+        self.loadings = old.loadings.astype(SINGLE)
+        self.offsets = (old.intercepts + data.genotypes * old.shared_effects).astype(SINGLE)
+        self.genotypes = data.genotypes.astype(SINGLE)
+        self.interacting = data.interacting.astype(SINGLE)
+        # Each donor's sum of w U: D x T x K, with no rows without donor effects.
+        shape = len(self.genotypes) * data.donor_effects, *old.loadings.shape
+        self.by_donor = np.zeros(shape, SINGLE)
+
+    def total(self, work: Callable[[Block], Any]) -> Any:
+        """The sum of `work` over all blocks."""
+        data = self.data
+
+        def of_donors(edges: np.ndarray) -> Any:
+            blocks = row_blocks(edges[0], edges[1], data.pairs, data.block_values)
+            return reduce(add, (work(Block(self, rows)) for rows in blocks))
+
+        cuts = np.searchsorted(data.starts, np.linspace(0, data.samples, TASKS + 1))
+        edges = data.starts[np.unique(cuts)]
+        return reduce(add, self._workers.map(of_donors, np.column_stack([edges[:-1], edges[1:]])))
+
 
 def update_contexts(
     data: TrainingData, old: WeightedPosterior, relaxation: float, workers: Workers
-) -> tuple[np.ndarray, Sums, np.ndarray]:
-    """U, the sums, and each donor's sum of w U: D x T x K, with no rows without donor effects."""
-    count, single = len(old.context_precisions), np.float32
-    moments = (pack(old.loading_covariances) + packed_outer(old.loadings)).astype(single)
-    loadings = old.loadings.astype(single)
-    offsets = (old.intercepts + data.genotypes * old.shared_effects).astype(single)
-    genotypes, interacting = data.genotypes.astype(single), data.interacting.astype(single)
-    contexts = np.empty_like(old.contexts)
-    by_donor = np.zeros((len(genotypes) * data.donor_effects, data.pairs, count), single)
+) -> tuple[np.ndarray, Sums, np.ndarray, float]:
+    """U, the sums, `Pass.by_donor`, and the summed log determinants of U's covariances."""
+    walk, count = Pass(data, old, workers), len(old.context_precisions)
+    contexts, determinants = np.empty_like(old.contexts), np.empty(data.samples)
 
-    def update(rows: slice) -> Sums:
-        donors, weights = data.donors[rows], data.weight_block(rows)
-        own = donors[0] if donors[0] == donors[-1] else donors  # one donor's row broadcasts
-        once = weights * interacting[own]
-        twice, scores = once * interacting[own], once * data.block(rows)
-        precisions = unpack((twice @ moments).astype(float), count)
-        precisions += np.diag(old.context_precisions)
+    def update(block: Block) -> Sums:
+        rows, (packed, scores) = block.rows, block.evidence()
+        precisions = unpack(packed.astype(float), count) + np.diag(old.context_precisions)
         covariances = invert_each(precisions)
-        best = np.matvec(covariances, (scores - once * offsets[own]) @ loadings)
-        means = contexts[rows] = old.contexts[rows] + relaxation * (best - old.contexts[rows])
+        determinants[rows] = -log_determinants(precisions)
+        step = np.matvec(covariances, scores) - old.contexts[rows]
+        contexts[rows] = old.contexts[rows] + relaxation * step
+        return block.sums(contexts[rows], covariances)
 
-        second, short = pack(covariances) + packed_outer(means), means.astype(single)
-        products = twice.T @ np.hstack([second, means**2, means], dtype=single)
-        with_shared = (once * genotypes[own]).T @ short if data.permuted else products[:, -count:]
-        for donor in range(donors[0], donors[-1] + 1) if data.donor_effects else ():
-            part = slice(*(data.starts[donor : donor + 2] - rows.start).clip(0))
-            by_donor[donor] += weights[part].T @ short[part]
-        packed = second.shape[1]
-        by_pair = products[:, :packed], products[:, packed:-count], scores.T @ short, with_shared
-        roots = np.linalg.cholesky(precisions).diagonal(axis1=1, axis2=2)
-        return Sums(*by_pair, second.sum(axis=0), -2 * np.log(roots).sum())
-
-    def update_donors(edges: np.ndarray) -> Sums:
-        blocks = row_blocks(edges[0], edges[1], data.pairs, data.block_values)
-        return reduce(Sums.__add__, map(update, blocks))
-
-    cuts = np.searchsorted(data.starts, np.linspace(0, data.samples, TASKS + 1))
-    edges = data.starts[np.unique(cuts)]
-    parts = workers.map(update_donors, np.column_stack([edges[:-1], edges[1:]]))
-    sums = reduce(Sums.__add__, parts)
-    return contexts, Sums(*(np.asarray(part, float) for part in vars(sums).values())), by_donor
+    sums = walk.total(update).in_double()
+    return contexts, sums, walk.by_donor, determinants.sum()

@@ -1,0 +1,66 @@
+TARGETS["surge"] += expand(
+    "results/cohorts/{cohort}/surge/cell_contexts.tsv.gz", cohort=NAMES.cell_cohorts
+)
+TARGETS["interactions"] += [
+    f"results/cohorts/{name}/replication/{other}.tsv"
+    for name in COHORTS
+    for other in COHORTS[name]["replicate_in"]
+]
+
+
+rule place_cells:
+    input:
+        checked=GATE,
+        expression=cohort.file("expression"),
+        signatures=rules.surge_contexts.output.signatures,
+        cells=rules.normalise_cells.output.cells,
+        cell_genes=rules.normalise_cells.output.genes,
+        normalisation=rules.normalise_cells.output.normalisation,
+        pseudocells=rules.gather_pseudocells.output.cells,
+    output:
+        contexts="results/cohorts/{cohort}/surge/cell_contexts.tsv.gz",
+    log:
+        "results/logs/cohorts/{cohort}/place_cells.log",
+    conda:
+        "../envs/surgepic.yaml"
+    threads: 1
+    resources:
+        mem_mb=request(1900, 0.15, of="expression"),
+        runtime=request(15, 0.01, of="expression"),
+    params:
+        settings=cohort.settings(
+            *"expression layer samples donor batch pseudocell cell_type ancestry".split()
+        ),
+        stamps=stamps(*cohort.files("expression", "samples")),
+        code=code_hash("place_cells"),
+    script:
+        "../scripts/place_cells.py"
+
+
+rule replicate:
+    input:
+        unpack(of_other_cohort),
+        signatures=rules.surge_contexts.output.signatures,
+        variance=rules.surge_contexts.output.variance,
+        hits=INTERACTION_GENES,
+        own_samples=SAMPLES,
+    output:
+        hits="results/cohorts/{cohort}/replication/{other}.tsv",
+        summary="results/cohorts/{cohort}/replication/{other}.summary.tsv",
+        contexts="results/cohorts/{cohort}/replication/{other}.contexts.tsv",
+    log:
+        "results/logs/cohorts/{cohort}/replicate.{other}.log",
+    conda:
+        "../envs/surgepic.yaml"
+    threads: 1
+    resources:
+        mem_mb=total(request(1500, 18, of="covariates"), request(0, 1.5, of="expression")),
+        runtime=request(30, 5, of="covariates"),
+    params:
+        settings=cohort.settings("efdr", "build"),
+        other=lambda w: cohort.settings("build", "chromosomes", "donor_effects", "donor_slopes")(
+            {"cohort": w.other}
+        ),
+        code=code_hash("replicate"),
+    script:
+        "../scripts/replicate.py"

@@ -1,0 +1,11 @@
+from typing import TYPE_CHECKING
+
+from surgepic.runtime import job
+from surgepic.stages.replication import replicate
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with job(snakemake.log[0], snakemake.threads):
+    params = snakemake.params
+    replicate(dict(snakemake.input), dict(snakemake.output), params.settings, params.other)

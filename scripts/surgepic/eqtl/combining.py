@@ -1,0 +1,109 @@
+"""From a gene's interaction tests to one p-value, by a weighted Cauchy combination.
+
+An interaction usually sits on the variant of the main effect. Half of the weight is therefore
+spread evenly, and half follows the main effect's posterior. The weights must not depend on the
+interaction estimates, so they use the *mean* effect: the combination of a variant's estimates that
+is uncorrelated with its interactions. The effect where the contexts are 0 is not.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import special
+
+from surgepic.eqtl.model.effects import Effects
+from surgepic.pvalues import LN_10, log10_p_of_f
+from surgepic.symmetric import diagonals, invert_each
+
+EVEN_SHARE = 0.5
+SHRINKAGE = 0.8  # a main effect's prior variance, over that plus its sampling variance
+LARGEST_P = 0.9999  # a p of 1 would outweigh any other
+HARMONIC_LOG10_P = -20
+
+
+@dataclass(frozen=True)
+class GeneLevel:
+    """A gene's p-values in one context, as base-10 logarithms."""
+
+    log10_p: float
+    log10_weights: np.ndarray | float = 0.0  # of the tested variants
+    log10_p_any: float = np.nan  # of all contexts of the model together
+    null_draws: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+
+class InteractionGene:
+    """One gene's interaction tests. Unless `weighted`, variants combine by Bonferroni's rule."""
+
+    def __init__(self, effects: Effects, *, weighted: bool) -> None:
+        self._draws, self._weighted = effects.shuffled_p, weighted
+        self._means, joint = mean_and_joint(effects)
+        tested = np.flatnonzero(~np.isnan(joint))
+        self._any = self._combined(tested, joint[tested])[0] if len(tested) else np.nan
+
+    def level(self, term: int, tested: np.ndarray, log10_p: np.ndarray) -> GeneLevel:
+        draws = np.empty(0)
+        if self._draws is not None:
+            p = self._draws[:, term - 1].astype(float)
+            if self._weighted:
+                draws = cauchy(p, variant_weights(self._means))
+            else:
+                draws = np.fmin.reduce(p) * np.isfinite(p).sum(axis=0)
+        return GeneLevel(
+            *self._combined(tested, log10_p), self._any, np.log10(draws.clip(1e-300, 1))
+        )
+
+    def _combined(self, tested: np.ndarray, log10_p: np.ndarray) -> tuple[float, np.ndarray]:
+        if not self._weighted:
+            return bonferroni(log10_p), np.zeros(len(tested))
+        weights = variant_weights(self._means[tested])
+        return log10_cauchy(log10_p, weights), np.log10(weights)
+
+
+def bonferroni(log10_p: np.ndarray) -> float:
+    return min(log10_p.min() + np.log10(len(log10_p)), 0)
+
+
+def mean_and_joint(effects: Effects) -> tuple[np.ndarray, np.ndarray]:
+    """By variant, the squared z of the mean effect, and the log10 p of all tested interactions.
+
+    For statistics t with the correlations R, and P its inverse, the first is (P t)[0]^2 / P[0, 0].
+    The rest of t'P t is Wald's statistic. It is referred to Hotelling's distribution, with the
+    fewest degrees of freedom of any of its terms.
+    """
+    assert effects.correlations is not None
+    tested = np.isfinite(effects.statistic)
+    t = np.where(tested, effects.statistic, 0)
+    correlations = np.where(tested[:, None] & tested[..., None], effects.correlations, 0)
+    diagonals(correlations)[:] = 1 + 1e-9
+    precisions = invert_each(correlations)
+    scores = np.matvec(precisions, t)
+    mean = scores[:, 0] ** 2 / precisions[:, 0, 0]
+
+    terms, joint = tested[:, 1:].sum(axis=1), np.full(len(t), np.nan)
+    some = terms > 0
+    df = np.where(tested, effects.df, np.inf)[some, 1:].min(axis=1).clip(max=1e6)
+    left = np.maximum(df - terms[some] + 1, np.minimum(df, 1))
+    wald = np.maximum(np.vecdot(scores, t) - mean, 0)[some]
+    joint[some] = log10_p_of_f(wald * left / (df * terms[some]), terms[some], left)
+    return mean, joint
+
+
+def variant_weights(mean_squares: np.ndarray) -> np.ndarray:
+    """From `mean_and_joint`. They add up to 1."""
+    posterior = special.softmax(SHRINKAGE * mean_squares / 2)
+    return EVEN_SHARE / len(posterior) + (1 - EVEN_SHARE) * posterior
+
+
+def cauchy(p: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Combine each column of variants x tests (Liu and Xie 2020). NaN is a test not made."""
+    terms = 1 / np.tan(np.pi * p.clip(1e-300, LARGEST_P))
+    made = ~np.isnan(terms)
+    total, weight = weights @ np.where(made, terms, 0), weights @ made
+    return np.where(weight > 0, np.arctan2(weight, total) / np.pi, np.nan)
+
+
+def log10_cauchy(log10_p: np.ndarray, weights: np.ndarray) -> float:
+    """The same for one test, far below 1e-308, where it is a harmonic mean."""
+    if log10_p.min() < HARMONIC_LOG10_P:
+        return float(-special.logsumexp(-LN_10 * log10_p, b=weights) / LN_10)
+    return float(np.log10(cauchy(10 ** log10_p[:, None], weights)[0]))
