@@ -44,6 +44,9 @@ rule replicate:
         variance=rules.surge_contexts.output.variance,
         hits=INTERACTION_GENES,
         own_samples=SAMPLES,
+        own_genes=GENES,
+        own_scaled=SCALED,
+        own_expression=EXPRESSION,
     output:
         hits="results/cohorts/{cohort}/replication/{other}.tsv",
         summary="results/cohorts/{cohort}/replication/{other}.summary.tsv",
@@ -54,7 +57,11 @@ rule replicate:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=total(request(1500, 18, of="covariates"), request(0, 1.5, of="expression")),
+        mem_mb=total(
+            request(1500, 18, of="covariates"),
+            request(0, 1.5, of="expression"),
+            request(0, 1, of="own_expression"),
+        ),
         runtime=request(30, 5, of="covariates"),
     params:
         settings=cohort.settings("efdr", "build"),

@@ -3,7 +3,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from tests.calibration.planted_counts import CONSTANT, constant_study, interacting_study
+from tests.calibration.planted_counts import CONSTANT, constant_study, interacting_study, staged
 
 
 def within(hits, trials, bound):
@@ -19,6 +19,13 @@ def test_constant_fold_changes_make_no_context_and_no_interaction(name):
     for p in (study["known"]["p"], study["known"].query("marker")["p"]):
         assert 0.02 < (p < 0.05).mean() <= 0.06
         assert within((p < 0.001).sum(), len(p), 0.002)
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_more_ambient_rna_in_small_cells_is_no_context(seed, tmp_path):
+    """Both had a false one while only genes, and not samples, could err in their ambient share."""
+    cohort, _ = staged(tmp_path, "Kang", CONSTANT["10% ambient, by droplet"], seed)
+    assert cohort.learn().empty
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,7 @@ def test_symbols_dense_and_backed_data_and_empty_cells(data, signatures, tmp_pat
 def test_what_cannot_be_projected_is_refused(data, signatures):
     for given, options, message in [
         (data[:, :10], {}, "carry only"),
+        (anndata.AnnData(data.X.toarray() * (np.arange(150) < 10), var=data.var), {}, "carry only"),
         (data[:1], {}, "two cells"),
         (data, {"layer": "raw"}, "no layer"),
         (data, {"batch": "site"}, "no column"),

@@ -40,7 +40,8 @@ def run(tmp_path):
     hits.loc[::2, ["effect_allele", "other_allele"]] = ["G", "A"]
     signatures = genes[["gene_id", "symbol"]].assign(context_1=loadings, context_2=loadings[::-1])
     files = cohort.files | named(tmp_path, "signatures variance hits")
-    files |= {"own_samples": files["samples"], **{k: [files[k]] for k in ("variants", "dosages")}}
+    files |= {f"own_{key}": files[key] for key in ("samples", "genes", "scaled", "expression")}
+    files |= {key: [files[key]] for key in ("variants", "dosages")}
     write_tsv(signatures, files["signatures"])
     shown = pd.DataFrame({"context": ["context_1", "context_2"], "expression_r2": [1, 0.1]})
     write_tsv(shown, files["variance"])
@@ -63,6 +64,7 @@ def test_true_hits_keep_their_sign_and_null_ones_do_so_by_chance(run):
     assert summary["share_replicated"][0] == pytest.approx(replicates.mean())
     assert 0.65 < summary["sign_agreement"][0] < 0.85
     assert summary["shared_donors"][0] == DONORS
+    assert summary["relative_spread"][0] == pytest.approx(1)
 
 
 def test_a_result_is_the_regression_on_the_signature_without_the_gene(run):

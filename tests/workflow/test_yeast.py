@@ -7,6 +7,7 @@ import os
 
 import numpy as np
 
+from surgepic.genome.signatures import LEAST_SPREAD
 from surgepic.io.results import read_tsv
 from tests.support.needs import shared
 from tests.support.workflow import run_workflow
@@ -63,11 +64,13 @@ def test_context_1_is_the_medium_and_the_default_calls_more_with_a_uniform_null(
 def test_the_medium_and_its_hits_carry_over_to_other_strains(tmp_path):
     strains = sorted(set(read_tsv(shared("data/yeast/samples.tsv"))["strain"]))
     cohorts = {
-        "first": yeast_cohort(keep={"strain": strains[::2]}, replicate_in=["second"]),
+        "first": yeast_cohort(keep={"strain": strains[::2]}, replicate_in=["second", "glucose"]),
         "second": yeast_cohort(keep={"strain": strains[1::2]}),
+        "glucose": yeast_cohort(keep={"strain": strains[1::2], "condition": ["glucose"]}),
     }
     results = "results/cohorts/first/replication/second"
-    run_workflow(tmp_path, {"cohorts": cohorts}, f"{results}.tsv", cores=1)
+    one_medium = "results/cohorts/first/replication/glucose.summary.tsv"
+    run_workflow(tmp_path, {"cohorts": cohorts}, f"{results}.tsv", one_medium, cores=1)
     samples = read_tsv(tmp_path / f"{results}.contexts.tsv")
     r = abs(samples["context_1"].corr(samples["sample_id"].str.endswith("glucose")))
     summary = read_tsv(tmp_path / f"{results}.summary.tsv")
@@ -76,3 +79,6 @@ def test_the_medium_and_its_hits_carry_over_to_other_strains(tmp_path):
     medium = summary.iloc[0]
     assert medium["n_tested"] > 20 and medium["shared_donors"] == 0
     assert medium["sign_agreement"] >= 0.9
+    narrow = read_tsv(tmp_path / one_medium)["relative_spread"][0]
+    print(f"Spread in glucose alone: {narrow:.2f}")
+    assert narrow < LEAST_SPREAD < medium["relative_spread"]

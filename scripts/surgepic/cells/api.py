@@ -36,19 +36,6 @@ def project(
 
     >>> data.obs = data.obs.join(project(read_tsv("results/cohorts/C/surge/signatures.tsv"), data))
     """
-    if "gene_id" not in signatures:
-        signatures = signatures.reset_index(names="gene_id")
-    names = data.var_names.astype(str)
-    weights, measured = weights_for(
-        signatures.assign(symbol=signatures.get("symbol", "")),
-        pd.DataFrame({"gene_id": names, "symbol": names}),
-    )
-    if (measured < LEAST_MEASURED).any():
-        raise InputError(
-            f"The data's genes ({examples(names)}) carry only {measured.min():.0%} of the "
-            f"signature of {measured.idxmin()} ({examples(signatures['gene_id'])}). Give "
-            "`var_names` as those IDs or their symbols, and keep all genes."
-        )
     # In order of name, as the workflow has them, since size factors pool neighbouring cells.
     order = np.argsort(data.obs_names.to_numpy(str), kind="stable")
     values = _values(data, layer)[order]
@@ -59,15 +46,35 @@ def project(
     if len(order) < 2:
         raise InputError("Genes are standardised within the data, which takes at least two cells.")
 
-    used = np.flatnonzero(weights.any(axis=1))
+    # A gene that never varies was not measured, as after an outer join of data sets.
+    varying = np.flatnonzero((values.max(axis=0) - values.min(axis=0)).toarray().ravel())
+    weights = _weights(signatures, data.var_names[varying].astype(str))
+    kept = np.flatnonzero(weights.any(axis=1))
+    used = varying[kept]
     logged = divide_cells(values[:, used], _sizes(values)).log1p() if counts else values[:, used]
     batches = _batches(data.obs, batch, order)
     sizes = np.bincount(batches)[:, None]
     moments = Moments(sizes, *power_sums(logged, batches, len(sizes)))
     scaling = standardising(moments, *combat(moments), cap=scale_cap)
     places = np.full((data.n_obs, weights.shape[1]), np.nan)
-    places[order] = scaling.apply(logged, batches).times(weights.to_numpy()[used])
+    places[order] = scaling.apply(logged, batches).times(weights.to_numpy()[kept])
     return pd.DataFrame(places, data.obs_names, weights.columns)
+
+
+def _weights(signatures: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
+    if "gene_id" not in signatures:
+        signatures = signatures.reset_index(names="gene_id")
+    weights, measured = weights_for(
+        signatures.assign(symbol=signatures.get("symbol", "")),
+        pd.DataFrame({"gene_id": names, "symbol": names}),
+    )
+    if (measured < LEAST_MEASURED).any():
+        raise InputError(
+            f"The genes that vary in the data ({examples(names)}) carry only {measured.min():.0%} "
+            f"of the signature of {measured.idxmin()} ({examples(signatures['gene_id'])}). Give "
+            "`var_names` as those IDs or their symbols, and keep all genes."
+        )
+    return weights
 
 
 def _values(data: Any, layer: str | None) -> sparse.csr_array:

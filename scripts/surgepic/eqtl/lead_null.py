@@ -65,7 +65,7 @@ class LeadNull:
         self, lead: float, view: DonorView, dosages: Callable[[np.ndarray], np.ndarray], count: int
     ) -> float:
         """From the lead's log10 p. `dosages` gives some of the `count` variants x donors."""
-        if count == 1 or view.df < 2:
+        if view.df < 2:
             return min(lead + np.log10(count), 0)
         size = max(BLOCK_VALUES // max(len(view.scales), BATCH), 1)
 

@@ -8,6 +8,8 @@ from surgepic.genome.genes import match_by_id_or_symbol
 # Under these shares, of a context's variance and of its signature's squared weights, other samples
 # cannot be placed on it.
 LEAST_SHOWN = LEAST_MEASURED = 0.25
+# Under this share of the own cohort's `spread`, other samples hardly differ along a context.
+LEAST_SPREAD = 0.6
 
 
 def weights_for(signatures: pd.DataFrame, genes: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
@@ -20,3 +22,13 @@ def weights_for(signatures: pd.DataFrame, genes: pd.DataFrame) -> tuple[pd.DataF
     own = (rows >= 0) & ~pd.Index(rows).duplicated(keep=False)
     found = weights[own].set_axis(rows[own]).reindex(range(len(genes)), fill_value=0.0)
     return found, (np.square(found).sum() / np.square(weights).sum()).fillna(0)
+
+
+def spread(weights: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+    """The SD of each signature over samples, in that of its genes if they were independent.
+
+    It is large where the genes vary together as the signature says, whatever their scale.
+    """
+    scores = weights.T.astype(scaled.dtype) @ scaled
+    variances = np.einsum("gn,gn->g", scaled, scaled) / scaled.shape[1] - scaled.mean(axis=1) ** 2
+    return scores.std(axis=1) / np.sqrt(variances @ weights**2 + 1e-30)

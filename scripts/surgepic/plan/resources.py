@@ -32,7 +32,7 @@ def fit_memory(settings: Settings, files: Files, attempt: int) -> int:
         "expression": 1.05 + informed,
         "programmes": 2,
         "weights": 1.05,
-        "dosages": 14,
+        "dosages": 14 + 2.5 * settings["max_contexts"],
         "covariates": 4,
         "donors": copies,
     }

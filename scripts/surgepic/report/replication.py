@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from surgepic.genome.signatures import LEAST_SPREAD
 from surgepic.ledger import TESTED
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.page import Topic, table
@@ -14,13 +15,19 @@ def replication_sentences(run: Run, folder: str, other: str) -> Iterator[str]:
     for row in summary.itertuples():
         if row.status != TESTED:
             yield f"The samples of {other} cannot be placed on {row.context}: {row.status}."
-        elif row.n_tested:
+        elif row.relative_spread < LEAST_SPREAD:
+            yield (
+                f"The samples of {other} differ little along {row.context} "
+                f"({row.relative_spread:.0%} of the spread here), so its hits may fail there even "
+                "if they are true."
+            )
+        if row.n_tested:
             yield (
                 f"In {other}, {row.n_tested:,} of the {counted(row.n_hits, 'hit')} of "
                 f"{row.context} could be tested: {row.sign_agreement:.0%} keep their sign, and "
                 f"{row.share_replicated:.0%} also have p < {SIGNIFICANCE}."
             )
-        elif row.n_hits:
+        elif row.n_hits and row.status == TESTED:
             hits = run.table(f"{folder}/replication/{other}.tsv")
             reason = hits.loc[hits["context"] == row.context, "status"].mode()[0]
             yield f"In {other}, no hit of {row.context} could be tested. Most often, {reason}."

@@ -10,7 +10,7 @@ from surgepic.eqtl.replication import NO_CARRIERS, NO_GENE, RESULTS, align_leads
 from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import Files, Settings
 from surgepic.genome.genes import match_by_id_or_symbol
-from surgepic.genome.signatures import LEAST_MEASURED, LEAST_SHOWN, weights_for
+from surgepic.genome.signatures import LEAST_MEASURED, LEAST_SHOWN, spread, weights_for
 from surgepic.genome.variants import VARIANT_COLUMNS
 from surgepic.io.results import read_tsv, write_tsv
 from surgepic.ledger import TESTED
@@ -35,9 +35,12 @@ KEPT = [
 
 
 def replicate(files: Files, outputs: Files, settings: Settings, other: Settings) -> None:
-    """`signatures variance hits own_samples` are this cohort's files, and the rest the other's."""
+    """`signatures variance hits` and those named `own_` are this cohort's files, and the rest the other's."""
     scaled_genes, scaled = read_scaled(files)
-    weights, measured = weights_for(read_tsv(files["signatures"]), scaled_genes)
+    signatures = read_tsv(files["signatures"])
+    weights, measured = weights_for(signatures, scaled_genes)
+    shared_genes = match_by_id_or_symbol(signatures, scaled_genes) >= 0
+    spreads = spread(weights.to_numpy(), scaled) / _own_spread(signatures[shared_genes], files)
     shown = read_tsv(files["variance"]).set_index("context")["expression_r2"]
     obstacles = pd.Series("", weights.columns).mask(measured < LEAST_MEASURED, NOT_MEASURED)
     obstacles = obstacles.mask(shown < LEAST_SHOWN, NOT_SHOWN)
@@ -80,9 +83,18 @@ def replicate(files: Files, outputs: Files, settings: Settings, other: Settings)
     write_tsv(samples.join(placed.reindex(columns=obstacles.index)), outputs["contexts"])
     shared = set(pd.read_parquet(files["own_samples"])["donor_id"]) & set(samples["donor_id"])
     summary = summarise(hits, obstacles.index)
-    summary = summary.assign(signature_share=measured, shared_donors=len(shared))
+    summary = summary.assign(signature_share=measured, relative_spread=spreads)
+    summary["shared_donors"] = len(shared)
     summary.insert(0, "status", obstacles.replace("", TESTED))
     write_tsv(summary.reset_index(names="context"), outputs["summary"])
+
+
+def _own_spread(signatures: pd.DataFrame, files: Files) -> np.ndarray:
+    genes, scaled = read_scaled(
+        {key: files[f"own_{key}"] for key in ("genes", "scaled", "expression")}
+    )
+    found = spread(weights_for(signatures, genes)[0].to_numpy(), scaled)
+    return np.where(found > 0, found, np.nan)
 
 
 def _locate(hits: pd.DataFrame, files: Files, other: Settings, *, same_build: bool) -> pd.DataFrame:
