@@ -35,7 +35,7 @@ KEPT = [
 
 
 def replicate(files: Files, outputs: Files, settings: Settings, other: Settings) -> None:
-    """`signatures variance hits` and those named `own_` are this cohort's files, and the rest the other's."""
+    """`signatures variance hits own_*` are this cohort's files, and the rest the other's."""
     scaled_genes, scaled = read_scaled(files)
     signatures = read_tsv(files["signatures"])
     weights, measured = weights_for(signatures, scaled_genes)

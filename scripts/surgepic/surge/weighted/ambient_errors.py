@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-# The prior precision of a sample's e. It is slight, as whatever is left over adds up across samples.
+# The prior precision of a sample's e. It is slight, as what is left adds up across samples.
 SAMPLE_RIDGE = 0.01
 
 
@@ -22,7 +22,7 @@ def remove_ambient_errors(
     donors: np.ndarray,
     blocks: list[slice],
 ) -> None:
-    """In place. Arrays are samples x pairs, but `dosages` donors x pairs. `blocks` cut the pairs."""
+    """In place. Arrays are samples x pairs, `dosages` donors x pairs. `blocks` cut the pairs."""
     starts = np.flatnonzero(np.diff(donors, prepend=-1))
     totals = np.add.reduceat(weights, starts, dtype=float)
     genotypes = _centred(dosages, totals)
