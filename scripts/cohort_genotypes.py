@@ -1,7 +1,6 @@
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
+from surgepic.io.results import read_parquet
 from surgepic.runtime import job
 from surgepic.stages.genotypes import store_chromosome
 
@@ -9,7 +8,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    people = list(pd.read_parquet(snakemake.input.samples)["donor_id"].unique())
+    people = list(read_parquet(snakemake.input.samples)["donor_id"].unique())
     store_chromosome(
         snakemake.input.genotypes,
         people,

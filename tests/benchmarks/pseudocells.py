@@ -28,7 +28,9 @@ def run(quick=False):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "study")
         write_large_study(folder, cell_bank(rng, 2 * cells_per_donor), donors, cells_per_donor, rng)
-        ours = run_pseudocell_rules(folder, variable_genes=VARIABLE_GENES)
+        ours = run_pseudocell_rules(
+            folder, variable_genes=VARIABLE_GENES, resolution=10, clustering_pcs=50
+        )
         command = [sys.executable, "-W", "ignore", "-m", "tests.support.cells_scanpy"]
         command += [folder / "cells.h5ad", str(VARIABLE_GENES)]
         threads = os.environ | dict.fromkeys(THREAD_VARIABLES, "2")

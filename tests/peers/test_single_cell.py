@@ -112,7 +112,7 @@ def test_neighbour_graph_equals_scanpys(kang, interpreted_umap):
 
 
 def test_pseudocells_keep_donors_apart_and_are_as_pure_as_scanpys(kang, tmp_path, interpreted_umap):
-    cells = run(kang, tmp_path).cells
+    cells = run(kang, tmp_path, resolution=10, clustering_pcs=50).cells
     ours = cells.set_index("cell_id")["sample_id"][kang.obs_names]
     theirs = cluster_donors(scale_cells(kang, size_factors=cells["size_factor"].to_numpy()))
 

@@ -25,13 +25,9 @@ def findings_with(demo, path, change, **cohort_settings):
         (f"{COHORT}/surge/variance.tsv", lambda rows: rows[:0], "SURGE found no context"),
         (f"{COHORT}/surge/elbo.tsv", lambda rows: rows[:0], "too few to train SURGE"),
         (f"{COHORT}/surge/elbo.tsv", lambda rows: rows.assign(sweep=2000), "had not converged"),
-        (f"{COHORT}/surge/elbo.tsv", lambda rows: rows.assign(contexts=8), "Raise `max_contexts`"),
+        (f"{COHORT}/surge/elbo.tsv", lambda rows: rows.assign(contexts=20), "Raise `max_contexts`"),
         (f"{COHORT}/surge/variance.tsv", lambda rows: rows.assign(fold_agreement=0.1), "loses"),
-        (
-            f"{COHORT}/interactions/genes.tsv",
-            lambda rows: rows.assign(efdr=0.07),
-            "is 0.07), th",
-        ),
+        (f"{COHORT}/interactions/genes.tsv", lambda rows: rows.assign(efdr=0.07), "least is 0.07"),
         (f"{LINK}/coloc.tsv", lambda rows: rows.assign(status="too few"), "reason: too few."),
         (f"{LINK}/bridge.tsv", lambda rows: rows.assign(status="too few"), "reason: too few."),
         (f"{LINK}/bridge.tsv", lambda rows: rows.assign(peak=False), "not enriched at any part"),
@@ -105,7 +101,7 @@ def test_the_methods_paragraph_follows_the_method(demo):
     for words in ("Wald tests", "Cook's distance", "chi-square distribution"):
         assert words in published
         assert words not in default
-    assert "within 50,000 bases" in default
+    assert "within 200,000 bases" in default
 
 
 def test_the_methods_paragraph_follows_the_model_that_ran(demo):
@@ -117,7 +113,7 @@ def test_the_methods_paragraph_follows_the_model_that_ran(demo):
     assert "taken back from log2(1 + value) and modelled as counts" in table
     assert "the batches (" not in table
     tables[f"{COHORT}/model.tsv"] = model.assign(model="gaussian")
-    gaussian = methods_text(demo, tables, {"pcs_from_data": True}, method="published")
+    gaussian = methods_text(demo, tables, method="published")
     of_counts = ["All expressed genes", "5.2% of counts", "the batches (", "far fewer counts"]
     for words in [*of_counts, "above noise", "prior SD of 0.2", "weighted by their precision"]:
         assert words in counts

@@ -16,7 +16,11 @@ def test_p_values_are_written_from_their_logarithm(log10_p, text):
 
 
 def test_counts_and_lists_read_as_english():
-    assert [counted(n, "gene") for n in (0, 1, 1200)] == ["no gene", "1 gene", "1,200 genes"]
+    assert [counted(n, "gene") for n in np.array([0, 1, 1200])] == [
+        "no gene",
+        "1 gene",
+        "1,200 genes",
+    ]
     assert [listed(names) for names in ("", "a", "abc")] == ["", "a", "a, b and c"]
     assert listed("abcdefgh") == "a, b, c, d, e and 3 more"
 

@@ -70,7 +70,8 @@ class LeadNull:
         size = max(BLOCK_VALUES // max(len(view.scales), BATCH), 1)
 
         def variants(rows: np.ndarray) -> np.ndarray:
-            return view.adjusted(dosages(rows).astype(np.float32) * view.scales)
+            # Centred first, so that rounding is the same whichever allele is counted.
+            return view.adjusted(centred(dosages(rows)).astype(np.float32) * view.scales)
 
         rows = np.arange(count)
         whole = variants(rows) if count <= size else None

@@ -1,7 +1,5 @@
 """From a run's tables to EPIC's figures."""
 
-import pandas as pd
-
 from surgepic.errors import Files, Settings
 from surgepic.figures.epic_sheets import (
     PairResults,
@@ -13,7 +11,7 @@ from surgepic.figures.epic_sheets import (
 from surgepic.figures.evidence import with_aliases
 from surgepic.figures.sheet import write_sheets
 from surgepic.io.gene_sets import read_gene_list, read_literature_counts
-from surgepic.io.results import read_tsv
+from surgepic.io.results import read_parquet, read_tsv
 
 TABLES = ("enrichment", "dfbetas", "gene_sets", "overlap")
 
@@ -33,13 +31,13 @@ def draw_epic_figures(files: Files, outputs: Files, settings: Settings) -> None:
     sheets = enrichment_sheets(pairs, embeddings) | driver_sheets(pairs)
     if settings["de_traits"]:
         de_genes = {
-            trait: with_aliases(read_gene_list(names), pd.read_parquet(genes))
+            trait: with_aliases(read_gene_list(names), read_parquet(genes))
             for trait, names, genes in zip(
                 settings["de_traits"], files["de_genes"], files["de_annotations"], strict=True
             )
         }
         atlases = {
-            name: (pd.read_parquet(specificity).set_index("gene_id"), pd.read_parquet(genes))
+            name: (read_parquet(specificity).set_index("gene_id"), read_parquet(genes))
             for name, specificity, genes in zip(
                 settings["atlases"], files["specificity"], files["atlas_genes"], strict=True
             )

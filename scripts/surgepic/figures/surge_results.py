@@ -1,11 +1,9 @@
 """From a run's tables to SURGE's figures."""
 
-import pandas as pd
-
 from surgepic.errors import Files, Settings
 from surgepic.figures.sheet import write_sheets
 from surgepic.figures.surge_sheets import CohortResults, cohort_sheets, link_sheets
-from surgepic.io.results import read_tsv
+from surgepic.io.results import read_parquet, read_tsv
 
 
 def draw_surge_figures(files: Files, outputs: Files, settings: Settings) -> None:
@@ -14,9 +12,7 @@ def draw_surge_figures(files: Files, outputs: Files, settings: Settings) -> None
         contexts = (
             read_tsv(files["contexts"][number]).set_index("sample_id").drop(columns="donor_id")
         )
-        samples = (
-            pd.read_parquet(files["samples"][number]).set_index("sample_id").loc[contexts.index]
-        )
+        samples = read_parquet(files["samples"][number]).set_index("sample_id").loc[contexts.index]
         associations = read_tsv(files["associations"][number], text=["annotation"])
         cohorts.append(CohortResults(name, contexts, samples, associations, **labels))
     loci, counts, curves = (

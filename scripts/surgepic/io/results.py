@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow.fs import LocalFileSystem
 
 from surgepic.errors import FilePath, is_full_disk
 
@@ -59,6 +60,12 @@ def write_tsv(table: pd.DataFrame, path: FilePath) -> None:
     compression = {"method": "gzip", "mtime": 0} if str(path).endswith(".gz") else None
     with atomic(path) as partial:
         safe.to_csv(partial, sep="\t", index=False, float_format="%.10g", compression=compression)
+
+
+def read_parquet(path: FilePath, **options: Any) -> pd.DataFrame:
+    # Arrow opens the file. If its threads held one of Python's, a short job could abort at its
+    # exit (apache/arrow#34314).
+    return pd.read_parquet(path, filesystem=LocalFileSystem(), **options)  # noqa: TID251
 
 
 def read_tsv(path: FilePath, text: Sequence[str] = ()) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from surgepic.errors import Files, Settings
-from surgepic.io.results import read_tsv
+from surgepic.io.results import read_parquet, read_tsv
 from surgepic.ledger import TESTED
 from surgepic.plan.files import DEMO, input_files
 
@@ -25,7 +25,7 @@ class Run:
     def of_cohort(self, folder: str, table: str) -> pd.DataFrame:
         """One of the `work` files, for the cohort whose results are in `folder`."""
         name = Path(folder).name
-        return pd.read_parquet(self.work[table][list(self.settings["cohorts"]).index(name)])
+        return read_parquet(self.work[table][list(self.settings["cohorts"]).index(name)])
 
     def table(self, path: str) -> pd.DataFrame:
         """A table under results/."""

@@ -18,7 +18,7 @@ def p_value(log10_p: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     """As in "no gene", "1 gene" and "1,200 genes"."""
-    return f"no {noun}" if number == 0 else f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"no {noun}" if number == 0 else f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Iterable[str]) -> str:

@@ -25,7 +25,7 @@ from surgepic.errors import FilePath, Files, Settings
 from surgepic.io.counts.metadata import annotation_name
 from surgepic.io.counts.open import Counts, open_counts
 from surgepic.io.genes import read_genes
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.progress import progress
 from surgepic.stages.samples import without_uncovered
@@ -110,7 +110,7 @@ def cluster_block(
     files: Files, output: FilePath, settings: Settings, *, block: int, seed: int
 ) -> None:
     """Make the pseudocells of one of the `donor_blocks`, numbered from 1."""
-    cells, scaling = pd.read_parquet(files["cells"]), read_normalisation(files["normalisation"])
+    cells, scaling = read_parquet(files["cells"]), read_normalisation(files["normalisation"])
     store = CellStore(Path(files["store"], "donors"), len(scaling.gene_status))
     own = donors_of_block(cells, block, settings["donor_blocks"])
     donors = store.grouped(own, cells["input_row"].to_numpy())
@@ -121,17 +121,17 @@ def cluster_block(
 
 
 def gather_pseudocells(files: Files, outputs: Files, settings: Settings) -> None:
-    genes, ledger = pd.read_parquet(files["genes"]), Ledger()
+    genes, ledger = read_parquet(files["genes"]), Ledger()
     keys = ("scale_cap", "outlier_z", "expression_pcs", "max_contexts", "batch")
     cohort, cells = cohort_from_pseudocells(
         join(map(read_pseudocells, files["blocks"]), *genes[["in_pseudocells", "summed"]].sum()),
-        pd.read_parquet(files["cells"]),
-        pd.read_parquet(files["annotations"]),
+        read_parquet(files["cells"]),
+        read_parquet(files["annotations"]),
         genes,
         **{key: settings[key] for key in keys},
         ledger=ledger,
     )
-    write_cohort(cohort, pd.read_parquet(files["left_out"]), outputs)
+    write_cohort(cohort, read_parquet(files["left_out"]), outputs)
     write_tsv(cells, outputs["cells"])
     write_parquet(ledger.table(), outputs["ledger"])
 

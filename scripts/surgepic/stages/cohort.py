@@ -13,7 +13,7 @@ from surgepic.errors import Files, Settings, require_columns
 from surgepic.io.expression import read_expression
 from surgepic.io.genes import read_genes
 from surgepic.io.genotypes.open import shared_people
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.limits import COVARIATES, refuse_beyond
 from surgepic.stages.genotypes import read_extent
@@ -62,17 +62,17 @@ def gather_covariates(files: Files, outputs: Files, settings: Settings) -> None:
     # This is the first job to have all genes and all variants, and every scan waits for it.
     extent = read_extent(files["variants"], settings)
     if files["table"] and read_expression(files["table"][0], rows=1).genes is not None:
-        require_same_genome(pd.read_parquet(files["genes"]), files["table"][0], extent, settings)
+        require_same_genome(read_parquet(files["genes"]), files["table"][0], extent, settings)
     else:
         require_same_genome(read_genes(files["annotation"]), files["annotation"], extent, settings)
 
-    samples = pd.read_parquet(files["samples"])
+    samples = read_parquet(files["samples"])
     donor_of_sample, donors = pd.factorize(samples["donor_id"])
 
     genotypes = read_pruned_genotypes(files["variants"], files["dosages"], len(donors))
     by_donor = principal_components(genotypes, max(settings["genotype_pcs"], 2))
     genotype_pcs = numbered(by_donor[donor_of_sample], "genotype_pc")
-    expression_pcs = pd.read_parquet(files["expression_pcs"]).reindex(samples.index)
+    expression_pcs = read_parquet(files["expression_pcs"]).reindex(samples.index)
     wanted = settings["expression_pcs"]
     if (
         settings["pcs_from_data"]
@@ -92,7 +92,7 @@ def gather_covariates(files: Files, outputs: Files, settings: Settings) -> None:
     )
     if not files["table"]:
         # Counts of cells are not corrected for their batches, so all but the first are covariates.
-        batches = pd.read_parquet(files["sizes"]).iloc[:, 3:].reindex(samples.index)
+        batches = read_parquet(files["sizes"]).iloc[:, 3:].reindex(samples.index)
         # If `covariate_columns` names the batch too, the shares replace the commonest label.
         given = given.drop(columns=batches.columns, errors="ignore").join(batches)
         refuse_beyond(COVARIATES, given.shape[1], "The covariates and batches")

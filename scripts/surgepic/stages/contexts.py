@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import FilePath, Files, Settings
-from surgepic.io.results import write_array, write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_array, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.seeds import generator
 from surgepic.surge import tables
@@ -40,7 +40,7 @@ from surgepic.work.training import (
 def gather_training(files: Files, outputs: Files, settings: Settings) -> None:
     ledger = Ledger()
     options = {"fdr": settings["training_fdr"], "most": settings["training_pairs"]}
-    pairs = choose_pairs(pd.read_parquet(files["eqtls"]), **options, ledger=ledger)
+    pairs = choose_pairs(read_parquet(files["eqtls"]), **options, ledger=ledger)
     write_training(pairs, files, outputs, settings)
     write_parquet(ledger.table(), outputs["ledger"])
 
@@ -49,7 +49,7 @@ def write_training(pairs: pd.DataFrame, files: Files, outputs: Files, settings: 
     """The pairs' data as samples x pairs. The weights are empty under the Gaussian model."""
     write_training_genotypes(pairs, files, outputs, settings["chromosomes"])
     _write_programmes({**files, "pairs": outputs["pairs"]}, outputs["programmes"], settings)
-    rows = pd.read_parquet(files["genes"]).set_index("gene_id").loc[pairs["gene_id"], "row"]
+    rows = read_parquet(files["genes"]).set_index("gene_id").loc[pairs["gene_id"], "row"]
     if not (exposure := read_exposure(files)):
         write_training_expression(files["expression"], rows.to_numpy(), outputs["expression"])
         write_array(np.empty((0, 0)), outputs["weights"])
@@ -122,8 +122,8 @@ def choose_contexts(
     contexts = Contexts(fit.names, fit.contexts, selection.sets, gene_set, donor_order)
     write_contexts(contexts, outputs["contexts"])
     if run == "real":
-        samples = pd.read_parquet(files["samples"], columns=["sample_id", "donor_id"])
-        pairs = pd.read_parquet(files["pairs"])
+        samples = read_parquet(files["samples"], columns=["sample_id", "donor_id"])
+        pairs = read_parquet(files["pairs"])
         write_fit(fit, outputs["fit"])
         write_tsv(samples.join(tables.context_table(fit)), outputs["contexts_tsv"])
         signatures, shown = programmes.signatures(fit.contexts)
@@ -170,7 +170,7 @@ def _write_programmes(files: Files, output: FilePath, settings: Settings) -> Non
 
 def _folds(files: Files, settings: Settings) -> tuple[np.ndarray, Folds | None]:
     """Each expression row's fold, and the pairs' folds unless `held_out` is off."""
-    genes = pd.read_parquet(files["genes"]).query("row >= 0").sort_values("row")
+    genes = read_parquet(files["genes"]).query("row >= 0").sort_values("row")
     of_genes = np.zeros(len(genes), dtype=int)
     if not settings["held_out"]:
         return of_genes, None
@@ -179,7 +179,7 @@ def _folds(files: Files, settings: Settings) -> tuple[np.ndarray, Folds | None]:
     of_genes[placed], folds = split_genome(
         genes["chrom"].to_numpy(dtype=str),
         genes["tss"].to_numpy(dtype=int),
-        pd.Index(genes["gene_id"]).get_indexer(pd.read_parquet(files["pairs"])["gene_id"]),
+        pd.Index(genes["gene_id"]).get_indexer(read_parquet(files["pairs"])["gene_id"]),
         count=settings["folds"],
         window=settings["cis_window"],
     )

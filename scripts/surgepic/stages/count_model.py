@@ -12,7 +12,7 @@ from surgepic.eqtl.cis import Analysis, scan_chromosome
 from surgepic.eqtl.leads import lead_of
 from surgepic.eqtl.scans import StandardScan
 from surgepic.errors import Files, Settings
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ledger import TESTED
 from surgepic.pvalues import benjamini_hochberg
 from surgepic.stages.scans import open_chromosome
@@ -55,7 +55,7 @@ def _ambient(
     expression = np.load(files["expression"], mmap_mode="r")
     within = basis - pd.DataFrame(basis).groupby(donors).transform("mean").to_numpy()
     differences = np.linalg.norm(expression @ within.astype(expression.dtype), axis=1)
-    placed = pd.read_parquet(files["genes"]).query("status == ''")["row"].to_numpy()
+    placed = read_parquet(files["genes"]).query("status == ''")["row"].to_numpy()
     rows = np.sort(placed[np.argsort(-differences[placed], kind="stable")[:CANDIDATES]])
 
     leads = []

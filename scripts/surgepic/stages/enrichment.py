@@ -1,12 +1,10 @@
 """A trait's gene tests against the cell types of an atlas."""
 
-import pandas as pd
-
 from surgepic.epic.atlas_analysis import analyse_atlas
 from surgepic.epic.atlas_genes import by_trait_gene, match_atlas
 from surgepic.errors import Files, Settings
 from surgepic.io.gene_sets import read_gene_sets
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 
 
@@ -14,21 +12,21 @@ def enrich_cell_types(
     files: Files, outputs: Files, settings: Settings, *, atlas: str, trait: str
 ) -> None:
     ledger = Ledger()
-    genes = pd.read_parquet(files["genes"])
+    genes = read_parquet(files["genes"])
     matches = match_atlas(
-        pd.read_parquet(files["atlas_genes"]),
+        read_parquet(files["atlas_genes"]),
         genes,
         ledger,
         atlas=atlas,
         trait=trait,
     )
     profiles, specificity = (
-        by_trait_gene(pd.read_parquet(path).set_index("gene_id"), matches)
+        by_trait_gene(read_parquet(path).set_index("gene_id"), matches)
         for path in (files["profiles"], files["specificity"])
     )
     results = analyse_atlas(
         genes.iloc[profiles.index],
-        pd.read_parquet(files["correlation"]),
+        read_parquet(files["correlation"]),
         profiles,
         specificity,
         read_gene_sets(files["gene_sets"]),

@@ -2,11 +2,9 @@
 
 import logging
 
-import pandas as pd
-
 from surgepic.eqtl.leads import gene_table, record_untested
 from surgepic.errors import Files
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.work.pairs import read_shards
 
@@ -15,7 +13,7 @@ log = logging.getLogger(__name__)
 
 def gather_eqtl_genes(files: Files, outputs: Files, *, cohort: str) -> None:
     leads = read_shards(files["leads"])
-    table = gene_table(leads, pd.read_parquet(files["genes"]))
+    table = gene_table(leads, read_parquet(files["genes"]))
     ledger = Ledger()
     record_untested(leads, ledger)
     if table["p"].isna().all():

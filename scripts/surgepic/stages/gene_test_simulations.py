@@ -3,7 +3,7 @@
 import pandas as pd
 
 from surgepic.errors import Files, Settings
-from surgepic.io.results import write_parquet
+from surgepic.io.results import read_parquet, write_parquet
 from surgepic.progress import progress
 from surgepic.seeds import generator
 from surgepic.simulate.case_control import NULL_COLUMNS, POWER_COLUMNS, null_counts, power_counts
@@ -18,11 +18,11 @@ def simulate_gene_tests(
 ) -> None:
     rng = generator(seed, "figures", "genes")
     if settings["panel"]:
-        genes = pd.read_parquet(files["genes"])
+        genes = read_parquet(files["genes"])
         chromosomes = [
             Chromosome(
                 open_dosages(dosages).rows,
-                pd.read_parquet(variants, columns=COLUMNS),
+                read_parquet(variants, columns=COLUMNS),
                 genes[genes["chrom"] == name],
             )
             for name, dosages, variants in zip(

@@ -12,7 +12,7 @@ from surgepic.interpret.confounding import confounded_contexts
 from surgepic.interpret.correlations import enriched_sets, most_correlated_genes, pc_correlations
 from surgepic.io.counts.metadata import annotation_name
 from surgepic.io.gene_sets import read_gene_sets
-from surgepic.io.results import write_tsv
+from surgepic.io.results import read_parquet, write_tsv
 from surgepic.seeds import generator
 from surgepic.work.cohort import write_samples_h5ad
 from surgepic.work.contexts import read_contexts
@@ -25,11 +25,11 @@ def interpret_contexts(
 ) -> None:
     fitted = read_contexts(files["contexts"])
     contexts = pd.DataFrame(fitted.contexts, columns=fitted.names)
-    samples = pd.read_parquet(files["samples"])
+    samples = read_parquet(files["samples"])
     expression = np.load(files["expression"], mmap_mode="r")
-    genes = pd.read_parquet(files["genes"]).query("row >= 0").sort_values("row").drop(columns="row")
-    expression_pcs = pd.read_parquet(files["expression_pcs"]).reindex(samples.index)
-    genotype_pcs = pd.read_parquet(files["genotype_pcs"]).reindex(samples.index)
+    genes = read_parquet(files["genes"]).query("row >= 0").sort_values("row").drop(columns="row")
+    expression_pcs = read_parquet(files["expression_pcs"]).reindex(samples.index)
+    genotype_pcs = read_parquet(files["genotype_pcs"]).reindex(samples.index)
 
     donors = samples["donor_id"]
     rng = generator(seed, "annotations")

@@ -8,7 +8,7 @@ import pandas as pd
 from surgepic.epic.atlas_genes import match_atlas
 from surgepic.errors import Files, InputError, Settings
 from surgepic.io.ldsc import read_annotations, read_scores, read_sizes, read_weights
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ldsc import baseline as baselines
 from surgepic.ldsc.enrichment import ScoredAnnotations, join_scored, score_annotations
 from surgepic.ldsc.scores import ld_scores
@@ -39,9 +39,9 @@ def colocalise(
     chromosomes, ledger = settings["chromosomes"], Ledger()
     counts = _is_counts(files)
     priors = Priors(settings["coloc_p1"], settings["coloc_p2"], settings["coloc_p12"])
-    variants = pd.concat(map(pd.read_parquet, files["variants"]), ignore_index=True)
+    variants = pd.concat(map(read_parquet, files["variants"]), ignore_index=True)
     matched = tables.shared_statistics(
-        pd.read_parquet(files["sumstats"]), variants, ledger, names=names, build=settings["build"]
+        read_parquet(files["sumstats"]), variants, ledger, names=names, build=settings["build"]
     )
     variants = tables.with_trait_evidence(
         variants, matched, case_fraction=case_fraction, name=names[0]
@@ -58,7 +58,7 @@ def colocalise(
         for kind in kinds
         for pairs in pairs_of(kind, chrom)
     )
-    scanned = pd.read_parquet(files["genes"]), pd.read_parquet(files["interactions"])
+    scanned = read_parquet(files["genes"]), read_parquet(files["interactions"])
     limits = {key: settings[f"coloc_{key}"] for key in ("min_snps", "gwas_p", "pp_h4")}
     table = tables.coloc_table(tables.planned_tests(*scanned, kinds), found, **limits)
     locus = pd.DataFrame(columns=tables.LOCUS_COLUMNS)
@@ -76,8 +76,8 @@ def bridge_contexts(
     files: Files, outputs: Files, settings: Settings, *, cohort: str, trait: str
 ) -> None:
     ledger = Ledger()
-    cohort_genes = pd.read_parquet(files["cohort_genes"])
-    trait_genes = pd.read_parquet(files["trait_genes"])
+    cohort_genes = read_parquet(files["cohort_genes"])
+    trait_genes = read_parquet(files["trait_genes"])
     matches = match_atlas(
         cohort_genes, trait_genes, ledger, atlas=cohort, trait=trait, section="cohorts"
     )
@@ -89,7 +89,7 @@ def bridge_contexts(
     else:
         expression = np.load(files["expression"], mmap_mode="r")
         profiles = expression_profiles(expression, learned.contexts, positions)
-    correlation = pd.read_parquet(files["correlation"])
+    correlation = read_parquet(files["correlation"])
     scan = prepare_scan(profiles, cohort_genes, matches, trait_genes, correlation)
     table = bridge_table(scan, learned.names)
     drivers = driver_table(scan, table)
@@ -132,7 +132,7 @@ def score_eqtl_effects(
         effects = np.zeros((len(panel), column_count(len(contexts))), np.float32)
         if chrom in scanned:
             at = scanned.index(chrom)
-            variants = pd.read_parquet(files["cohort_variants"][at])
+            variants = read_parquet(files["cohort_variants"][at])
             ids = variants["variant_id"]
             standard = pair_batches(files["standard"][at], ids, ["beta", "se"])
             surge = pair_batches(files["surge"][at], ids, ["beta_main", "se_main", "beta", "se"])
@@ -152,9 +152,9 @@ def score_specific_genes(
 ) -> dict[str, np.ndarray]:
     """The LD scores of each cell type's most specific genes, as `seg_table` takes them."""
     genes, chosen = specific_genes(
-        pd.read_parquet(files["specificity"]).set_index("gene_id"),
-        pd.read_parquet(files["atlas_genes"]),
-        pd.read_parquet(files["panel_genes"]),
+        read_parquet(files["specificity"]).set_index("gene_id"),
+        read_parquet(files["atlas_genes"]),
+        read_parquet(files["panel_genes"]),
         names=names,
     )
     parts = []

@@ -7,7 +7,7 @@ import pandas as pd
 
 from surgepic.epic.atlas_genes import by_trait_gene, match_atlas
 from surgepic.errors import Files, Settings
-from surgepic.io.results import write_parquet
+from surgepic.io.results import read_parquet, write_parquet
 from surgepic.ledger import Ledger
 from surgepic.seeds import generator
 from surgepic.simulate.permuted_expression import permuted_counts, simulated_trait
@@ -32,10 +32,10 @@ def _studies(
     if not pairs:
         yield "(simulated)", "(simulated)", simulated_trait(generator(seed, "trait"))
     for number, (trait, atlas) in enumerate(pairs):
-        genes = pd.read_parquet(files["genes"][number])
-        atlas_genes = pd.read_parquet(files["atlas_genes"][number])
+        genes = read_parquet(files["genes"][number])
+        atlas_genes = read_parquet(files["atlas_genes"][number])
         matches = match_atlas(atlas_genes, genes, Ledger(), atlas=atlas, trait=trait)
-        profiles = pd.read_parquet(files["profiles"][number]).set_index("gene_id")
+        profiles = read_parquet(files["profiles"][number]).set_index("gene_id")
         profiles = by_trait_gene(profiles, matches)
-        correlation = pd.read_parquet(files["correlation"][number])
+        correlation = read_parquet(files["correlation"][number])
         yield trait, atlas, (genes.iloc[profiles.index], correlation, profiles.to_numpy(float))

@@ -12,7 +12,7 @@ from surgepic.errors import Files, Settings
 from surgepic.genome.genes import match_by_id_or_symbol
 from surgepic.genome.signatures import LEAST_MEASURED, LEAST_SHOWN, spread, weights_for
 from surgepic.genome.variants import VARIANT_COLUMNS
-from surgepic.io.results import read_tsv, write_tsv
+from surgepic.io.results import read_parquet, read_tsv, write_tsv
 from surgepic.ledger import TESTED
 from surgepic.matrices import standard_columns
 from surgepic.progress import progress
@@ -47,12 +47,12 @@ def replicate(files: Files, outputs: Files, settings: Settings, other: Settings)
     weights = weights.loc[:, obstacles == ""].set_axis(scaled_genes["gene_id"])
     places = (weights.to_numpy(scaled.dtype).T @ scaled).T.astype(float)
 
-    hits = pd.read_parquet(files["hits"]).query("kind == 'surge'")
+    hits = read_parquet(files["hits"]).query("kind == 'surge'")
     hits = hits.loc[hits["efdr"] <= settings["efdr"], KEPT].reset_index(drop=True)
     found = _locate(hits, files, other, same_build=settings["build"] == other["build"])
     status = hits["context"].map(obstacles).where(lambda given: given != "", found["status"])
 
-    samples = pd.read_parquet(files["samples"], columns=["sample_id", "donor_id"])
+    samples = read_parquet(files["samples"], columns=["sample_id", "donor_id"])
     donors, exposure = read_donors(files["samples"]), read_exposure(files)
     scan_for = partial(
         InteractionScan,
@@ -81,7 +81,7 @@ def replicate(files: Files, outputs: Files, settings: Settings, other: Settings)
     write_tsv(hits.assign(beta_unit_replication=beta_unit(bool(exposure))), outputs["hits"])
     placed = pd.DataFrame(standard_columns(places), columns=weights.columns)
     write_tsv(samples.join(placed.reindex(columns=obstacles.index)), outputs["contexts"])
-    shared = set(pd.read_parquet(files["own_samples"])["donor_id"]) & set(samples["donor_id"])
+    shared = set(read_parquet(files["own_samples"])["donor_id"]) & set(samples["donor_id"])
     summary = summarise(hits, obstacles.index)
     summary = summary.assign(signature_share=measured, relative_spread=spreads)
     summary["shared_donors"] = len(shared)
@@ -99,12 +99,12 @@ def _own_spread(signatures: pd.DataFrame, files: Files) -> np.ndarray:
 
 def _locate(hits: pd.DataFrame, files: Files, other: Settings, *, same_build: bool) -> pd.DataFrame:
     """Each hit's gene and variant in the other cohort, or the `status` that says why not."""
-    genes = pd.read_parquet(files["genes"]).query("status == ''").reset_index(drop=True)
+    genes = read_parquet(files["genes"]).query("status == ''").reset_index(drop=True)
     found = genes[["gene_id", "row", "chrom"]].reindex(match_by_id_or_symbol(hits, genes))
     found = found.set_axis(hits.index).assign(status=NO_GENE, variant_row=np.nan, sign=np.nan)
     found["shard"] = pd.Index(other["chromosomes"]).get_indexer(found["chrom"])
     for shard, rows in found[found["shard"] >= 0].groupby("shard").groups.items():
-        variants = pd.read_parquet(files["variants"][shard])
+        variants = read_parquet(files["variants"][shard])
         aligned = align_leads(hits.loc[rows], variants, same_build=same_build)
         found.loc[rows, aligned.columns] = aligned
     return found

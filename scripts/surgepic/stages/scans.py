@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.analyses import Study, shape_like
@@ -24,7 +23,7 @@ from surgepic.eqtl.quantiles import PValueCounts, quantile_table
 from surgepic.eqtl.scans import StandardScan
 from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.errors import Files, Settings, require_columns
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.seeds import generator
 from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure
 from surgepic.work.contexts import draw_donor_order, read_contexts
@@ -81,7 +80,7 @@ def scan_interactions(
 def calibrate_interactions(files: Files, outputs: Files, settings: Settings) -> None:
     """From the `leads` and `p_counts` of the real and permuted scans to the tables of genes."""
     leads = read_shards(files["leads"])
-    real, genes = leads["run"] == "real", pd.read_parquet(files["genes"])
+    real, genes = leads["run"] == "real", read_parquet(files["genes"])
     table = interaction_table(
         leads[real].drop(columns="run"),
         leads[~real],
@@ -115,7 +114,7 @@ def run_scan(
     """
     for name in dict.fromkeys(analysis.scan.name for analysis in analyses):
         log.info("Model: %s", name)
-    variants = pd.read_parquet(files["variants"], columns=list(VARIANT_TYPES))
+    variants = read_parquet(files["variants"], columns=list(VARIANT_TYPES))
     chromosome = open_chromosome(files, chrom, counts=counts)
     interactions = bool(tags)
     labels = ["gene_id", "context"] if interactions else ["gene_id"]
@@ -141,25 +140,25 @@ def run_scan(
 
 
 def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
-    genes = pd.read_parquet(files["genes"])
+    genes = read_parquet(files["genes"])
     # Mapping the files anew for each block keeps what has been read out of resident memory.
     return Chromosome(
         genes[(genes["chrom"] == chrom) & (genes["status"] == "")],
-        pd.read_parquet(files["variants"], columns=["pos"])["pos"].to_numpy(),
+        read_parquet(files["variants"], columns=["pos"])["pos"].to_numpy(),
         lambda rows: np.load(files["counts" if counts else "expression"], mmap_mode="r")[rows],
         lambda rows: open_dosages(files["dosages"]).rows(rows),
     )
 
 
 def _donor_ranks(files: Files) -> np.ndarray:
-    count = len(pd.read_parquet(files["variants"], columns=["pos"]))
+    count = len(read_parquet(files["variants"], columns=["pos"]))
     rows = np.arange(0, count, 1 + count // RANKING_VARIANTS)
     return donor_ranks(open_dosages(files["dosages"]).rows(rows))
 
 
 def _analyses(files: Files, study: Study, kind: str, known: Settings) -> list[Analysis]:
     if kind == "known":
-        samples = pd.read_parquet(files["samples"])
+        samples = read_parquet(files["samples"])
         require_columns(samples, known["columns"], f"`known_contexts`: {known['file']}")
         return study.known(samples[known["columns"]], known["file"])
     learned = read_contexts(files["contexts"])
@@ -169,5 +168,5 @@ def _analyses(files: Files, study: Study, kind: str, known: Settings) -> list[An
             permuted = read_contexts(files["permuted"]).context_sets
             sets = shape_like(permuted, sets) if study.donor_slopes else permuted
         return study.joint(learned.names, sets, learned.gene_set)
-    pcs = pd.read_parquet(files["expression_pcs"]).iloc[:, : len(learned.names)]
+    pcs = read_parquet(files["expression_pcs"]).iloc[:, : len(learned.names)]
     return study.joint(list(pcs.columns), pcs.to_numpy()[None], np.zeros_like(learned.gene_set))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from surgepic.errors import Files, Settings
 from surgepic.interpret.top_hits import count_profile, genotype_profile
-from surgepic.io.results import write_parquet
+from surgepic.io.results import read_parquet, write_parquet
 from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure
 from surgepic.work.contexts import read_contexts
 from surgepic.work.dosages import open_dosages
@@ -27,10 +27,10 @@ def profile_top_hits(files: Files, outputs: Files, settings: Settings) -> None:
     if exposure:
         # As in the scan. A marker's level may follow another context, and its weights need it.
         covariates = np.column_stack([covariates, learned.contexts])
-    rows = pd.read_parquet(files["genes"]).set_index("gene_id")["row"]
+    rows = read_parquet(files["genes"]).set_index("gene_id")["row"]
     stores = dict(zip(settings["chromosomes"], map(open_dosages, files["dosages"]), strict=True))
 
-    found = pd.read_parquet(files["interactions"]).query(
+    found = read_parquet(files["interactions"]).query(
         f"kind == 'surge' and efdr <= {settings['efdr']}"
     )
     profiles = [

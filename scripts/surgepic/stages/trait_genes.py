@@ -9,7 +9,7 @@ from surgepic.epic.gene_table import gather_genes, scored_genes, warnings_of_sco
 from surgepic.errors import Files
 from surgepic.io.gene_scores import read_gene_scores, translate_ids
 from surgepic.io.genes import read_genes
-from surgepic.io.results import write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 
 log = logging.getLogger(__name__)
@@ -17,9 +17,9 @@ log = logging.getLogger(__name__)
 
 def gather_gene_tests(files: Files, outputs: Files) -> None:
     ledger = Ledger()
-    chromosomes = [pd.read_parquet(path) for path in files["genes"]]
-    genes = gather_genes(pd.read_parquet(files["annotation"]), chromosomes, ledger)
-    correlation = pd.concat([pd.read_parquet(path) for path in files["correlation"]])
+    chromosomes = [read_parquet(path) for path in files["genes"]]
+    genes = gather_genes(read_parquet(files["annotation"]), chromosomes, ledger)
+    correlation = pd.concat([read_parquet(path) for path in files["correlation"]])
     write_tsv(genes, outputs["table"])
     write_parquet(genes, outputs["genes"])
     write_parquet(correlation, outputs["correlation"])

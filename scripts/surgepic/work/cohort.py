@@ -10,7 +10,14 @@ from surgepic.cohort.finish import Cohort
 from surgepic.cohort.pcs import prune, thin
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import FilePath, Files
-from surgepic.io.results import atomic, write_array, write_arrays, write_parquet, write_tsv
+from surgepic.io.results import (
+    atomic,
+    read_parquet,
+    write_array,
+    write_arrays,
+    write_parquet,
+    write_tsv,
+)
 from surgepic.work.dosages import open_dosages
 
 STATE_PCS = 10
@@ -36,7 +43,7 @@ def read_scaled(files: Files) -> tuple[pd.DataFrame, np.ndarray]:
 
     For cells those are means over cells, so that a signature means the same for a single one.
     """
-    genes = pd.read_parquet(files["genes"])
+    genes = read_parquet(files["genes"])
     with np.load(files["scaled"]) as saved:
         if len(saved["genes"]):
             return genes.set_index("gene_id").loc[saved["genes"]].reset_index(), saved["values"]
@@ -49,7 +56,7 @@ def read_pruned_genotypes(
 ) -> np.ndarray:
     """Standardised variants x donors from every chromosome's store, for genotype PCs."""
     columns = ["pos", "effect_allele_frequency"]
-    tables = [pd.read_parquet(path, columns=columns) for path in variant_paths]
+    tables = [read_parquet(path, columns=columns) for path in variant_paths]
     chosen = thin([table["effect_allele_frequency"].to_numpy() for table in tables], donors)
     return np.concatenate(
         [
@@ -81,25 +88,25 @@ def write_samples_h5ad(
 
 def read_donors(samples_path: FilePath) -> np.ndarray:
     """For each sample, its donor's column in the dosages."""
-    return pd.read_parquet(samples_path, columns=["donor_id"])["donor_id"].factorize()[0]
+    return read_parquet(samples_path, columns=["donor_id"])["donor_id"].factorize()[0]
 
 
 def read_covariate_matrix(path: FilePath, n_samples: int) -> np.ndarray:
     # Parquet forgets the row count of a table without columns.
-    table = pd.read_parquet(path)
+    table = read_parquet(path)
     return table.to_numpy(float).reshape(n_samples, table.shape[1])
 
 
 def read_state_covariates(files: Files, n_samples: int) -> np.ndarray:
     """The covariates and some expression PCs, for fits that must know each gene's level."""
-    pcs = pd.read_parquet(files["expression_pcs"]).iloc[:, : min(STATE_PCS, n_samples // 10)]
+    pcs = read_parquet(files["expression_pcs"]).iloc[:, : min(STATE_PCS, n_samples // 10)]
     given = read_covariate_matrix(files["covariates"], n_samples)
     return np.column_stack([given, pcs.to_numpy(float).reshape(n_samples, pcs.shape[1])])
 
 
 def read_sizes(path: FilePath) -> Exposure | None:
     """The size factors and batches, or None under the Gaussian model."""
-    table = pd.read_parquet(path)
+    table = read_parquet(path)
     if table.empty:
         return None
     sizes, totals = (table.pop(name).to_numpy() for name in ("size_factor", "total"))
@@ -110,7 +117,7 @@ def read_exposure(files: Files) -> Exposure | None:
     """`read_sizes`, with the unit and the ambient share of the `model`."""
     if not (exposure := read_sizes(files["sizes"])):
         return None
-    model = pd.read_parquet(files["model"]).iloc[0]
+    model = read_parquet(files["model"]).iloc[0]
     return replace(exposure, ambient=float(model["ambient"]), unit=float(model["count_unit"]))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from surgepic.epic.assignment import GeneVariants
 from surgepic.errors import FilePath
 from surgepic.genome.ld import ReadRows
-from surgepic.io.results import write_parquet
+from surgepic.io.results import read_parquet, write_parquet
 from surgepic.work.dosages import open_dosages
 
 ROLES = [field.name for field in fields(GeneVariants)]
@@ -16,7 +16,7 @@ ROLES = [field.name for field in fields(GeneVariants)]
 
 def read_chromosome(path: FilePath, chrom: str, columns: list[str] | None = None) -> pd.DataFrame:
     """One chromosome's rows of a table of aligned variants or of genes."""
-    return pd.read_parquet(path, columns=columns, filters=[("chrom", "==", chrom)])
+    return read_parquet(path, columns=columns, filters=[("chrom", "==", chrom)])
 
 
 def panel_genotypes(path: FilePath, variants: pd.DataFrame, dtype: type = np.float64) -> ReadRows:
@@ -35,7 +35,7 @@ def write_assignment(genes: pd.DataFrame, assigned: list[GeneVariants], path: Fi
 
 
 def read_assignment(path: FilePath) -> tuple[pd.DataFrame, list[GeneVariants]]:
-    table = pd.read_parquet(path)
+    table = read_parquet(path)
     assigned = [
         GeneVariants(*(np.asarray(numbers, dtype=int) for numbers in row))
         for row in table[ROLES].itertuples(index=False)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from surgepic.errors import FilePath, Files
 from surgepic.genome.ld import ReadRows
+from surgepic.io.results import read_parquet
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.enrichment import ScoredAnnotations
 from surgepic.ldsc.trait import TraitVariants, trait_variants
@@ -22,7 +23,7 @@ def panel_chromosomes(
     """Each one's name, variants and dosages."""
     for at, name in enumerate(progress(names, "chromosomes")):
         rows = partial(open_dosages(files["dosages"][at]).rows, dtype=np.float32)
-        yield name, pd.read_parquet(files["variants"][at]), rows
+        yield name, read_parquet(files["variants"][at]), rows
 
 
 def read_baseline(path: FilePath) -> Baseline:
@@ -43,4 +44,4 @@ def read_scored(path: FilePath) -> ScoredAnnotations:
 
 def read_trait_variants(aligned: FilePath, baseline: Baseline) -> TraitVariants:
     columns = ["chrom", "panel_row", "z", "n"]
-    return trait_variants(baseline, pd.read_parquet(aligned, columns=columns))
+    return trait_variants(baseline, read_parquet(aligned, columns=columns))

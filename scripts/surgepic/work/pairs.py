@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from surgepic.eqtl.cis import GeneTests
 from surgepic.errors import FilePath
-from surgepic.io.results import atomic
+from surgepic.io.results import atomic, read_parquet
 from surgepic.ledger import TESTED
 
 GROUP_ROWS = 2**17
@@ -110,7 +110,7 @@ def pair_batches(
 
 def read_shards(paths: Iterable[FilePath]) -> pd.DataFrame:
     """The rows of all shards. Empty ones are left out, as their columns may have no type."""
-    shards = [pd.read_parquet(path) for path in paths]
+    shards = [read_parquet(path) for path in paths]
     return pd.concat([shard for shard in shards if len(shard)] or shards[:1], ignore_index=True)
 
 
