@@ -155,3 +155,12 @@ def test_weights_find_more_and_the_draws_do_not_follow_the_signal():
     weighted, plain = (sum(gene.log10_p < -2 for gene in found[key]) for key in (True, False))
     assert weighted > 1.5 * plain > 0
     assert np.mean([gene.null_draws < np.log10(0.05) for gene in found[True]]) < 0.075
+
+
+def test_donors_equally_far_from_the_mean_keep_their_ranks_in_any_order():
+    rng = np.random.default_rng(1)
+    dosages = rng.binomial(2, 0.3, (100, 60)).astype(float)
+    distances = np.square(dosages - dosages.mean(axis=1, keepdims=True)).sum(axis=0)
+    assert len(set(distances.round(6))) < len(distances)
+    order = rng.permutation(60)
+    np.testing.assert_array_equal(donor_ranks(2 - dosages[:, order]), donor_ranks(dosages)[order])

@@ -32,12 +32,30 @@ def fitted(one, other):
     # A near tie may give a row another lead variant, or put it across a threshold.
     labels = one.select_dtypes(exclude="number").columns
     alike = (one[labels].astype(str) == other[labels].astype(str)).all(axis=1)
+    if "p_gene" in one:
+        # So may one variant with p near 1 cancel weak evidence in a Cauchy combination.
+        weak = np.minimum(one["p_gene"], other["p_gene"]) > 0.01
+        alike &= ~(weak & ((one["p_gene"] - other["p_gene"]).abs() > 0.2))
     assert (~alike).sum() <= 0.02 * len(one)
     for name in one.select_dtypes("number"):
         ours, theirs = one[name][alike], other[name][alike]
         assert ours.isna().equals(theirs.isna()), name
         tolerance = PERMUTED if name.startswith(("efdr", "evidence", "rank")) else FITTED
         assert close(ours, theirs, tolerance), name
+
+
+def same_hits(one, other):
+    """A gene at the eFDR's threshold may be a hit in only one of them."""
+    keys = ["context", "gene_id"]
+    both = one[keys].merge(other[keys])
+    assert len(both) >= 0.95 * max(len(one), len(other))
+    fitted(both.merge(one), both.merge(other))
+
+
+def same_summary(one, other):
+    counts = ["n_hits", "n_tested"]
+    np.testing.assert_allclose(one[counts], other[counts], atol=2)
+    fitted(one.drop(columns=counts), other.drop(columns=counts))
 
 
 def close(ours, theirs, tolerance):
@@ -63,7 +81,8 @@ def same_quantiles(one, other):
 
 
 def same_summit(one, other):
-    assert one["elbo"].max() == pytest.approx(other["elbo"].max(), rel=1e-5)
+    # An ELBO without its constants can lie near 0, where a ratio means nothing.
+    assert one["elbo"].max() == pytest.approx(other["elbo"].max(), rel=1e-5, abs=0.2)
 
 
 def same_shape(one, other):
@@ -81,7 +100,9 @@ RULES = {
     "*/pairs/known/*": equal,
     "cohorts/*/surge/*": fitted,
     "cohorts/*/interactions/*": fitted,
-    "cohorts/*/replication/*": fitted,
+    "cohorts/*/replication/*.summary.tsv": same_summary,
+    "cohorts/*/replication/*.contexts.tsv": fitted,
+    "cohorts/*/replication/*": same_hits,
     "links/*": fitted,
     "*": equal,
 }

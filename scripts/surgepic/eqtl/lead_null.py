@@ -106,8 +106,10 @@ class LeadNull:
 
 def donor_ranks(dosages: np.ndarray) -> np.ndarray:
     """An order of the donors of variants x donors that depends on neither names nor alleles."""
-    distances = np.square(centred(dosages)).sum(axis=0).round(6)
-    return distances.argsort(kind="stable").argsort()
+    squares = np.square(centred(dosages))
+    # Whole dosages often give two donors one sum, which uneven weights tell apart.
+    uneven = np.sqrt(np.arange(len(squares)) + np.pi) @ squares
+    return np.lexsort([uneven, squares.sum(axis=0).round(6)]).argsort()
 
 
 def shuffles(ranks: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
