@@ -9,9 +9,11 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from surgepic.count_model.exposure import Exposure, log_rates
+from surgepic.eqtl import scans
 from surgepic.eqtl.ambient import Eqtls, estimate_ambient, most_ambient
 from surgepic.eqtl.analyses import Study
 from surgepic.eqtl.cis import Analysis, Chromosome
+from surgepic.eqtl.model import refit
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.matrices import covariate_basis
@@ -212,3 +214,27 @@ def test_an_eqtl_follows_expression_if_it_grows_where_the_gene_is_higher():
     ]
     leads = pd.DataFrame(cases, columns=["gene_id", "beta_main", "beta"]).assign(context="u")
     assert follows_expression(leads, trends).tolist() == [True] * 3 + [False] * 3 + [pd.NA]
+
+
+@pytest.mark.parametrize("permuted", [False, True])
+def test_a_gene_of_one_type_gets_the_full_fit_though_its_weights_tie_the_contexts(
+    monkeypatch, permuted
+):
+    rng, donors = np.random.default_rng(0), np.repeat(np.arange(100), 16)
+    types, dosages = rng.integers(4, size=len(donors)), rng.binomial(2, 0.3, (40, 100)) * 1.0
+    contexts = np.column_stack([standardise(1.0 * (types == k)) for k in range(3)])
+    logs = 0.3 * dosages[:20] + rng.normal(0, 0.1, (20, 100))
+    counts = rng.poisson(np.where(types == 1, 20, 0.02) * np.exp(logs[:, donors])) * 1.0
+
+    def z_scores():
+        options = {"donor_effects": True, "donor_slopes": True}
+        scan = InteractionScan(
+            donors, contexts, contexts, exposure=Exposure(np.ones(len(donors))), **options
+        )
+        other = dosages[:, ::-1] if permuted else None
+        return [scan.test(gene, dosages, other).statistic for gene in scan.design.gene_sums(counts)]
+
+    quick = z_scores()
+    monkeypatch.setattr(scans, "SLOPES_TOLERANCE", scans.SLOPES_TOLERANCE / 20)
+    monkeypatch.setattr(refit, "quick_residual_sums", refit.residual_sums)
+    assert_allclose(quick, z_scores(), rtol=0.05, atol=0.2)

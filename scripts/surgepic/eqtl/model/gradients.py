@@ -30,9 +30,10 @@ def residual_sums(fit: Regression, random: int) -> tuple[np.ndarray, np.ndarray]
 def quick_residual_sums(fit: Regression, random: int) -> tuple[np.ndarray, np.ndarray]:
     """e'e = u'u - b'(A'u + A'e) and A'e = A'u - A'A b, several times faster without forming e.
 
-    Only A'A is approximate, so this is close where b is small. Let H = W'PW and R = W'V^-1 W. Each
-    column k of A is taken as H_jk / H_jj times column j, plus a remainder orthogonal to all else.
-    Sizes come from Z_j'V^-1 W, which leaves X out, and whose columns have the squared `norms` m:
+    Only A'A is approximate, so this is close where b is small and the terms are far from collinear.
+    Let H = W'PW and R = W'V^-1 W. Each column k of A is taken as H_jk / H_jj times column j, plus a
+    remainder orthogonal to all else. Sizes come from Z_j'V^-1 W, which leaves X out, and whose
+    columns have the squared `norms` m:
 
         A'A ~ h outer(H[j], H[j]) / H_jj + diag(m - h R[j]^2 / R_jj),    h = m_j / R_jj
     """

@@ -9,6 +9,8 @@ no variant. In the symbols of `gradients`, the fit at the step's end is, to firs
 
 with s^2 (`noise`) estimated from q, and S (`sensitivity`) that of the `typical_variant`.
 Variants with long steps are regressed again, in groups, near where they led, until all are short.
+A step that moves b far is long too: where terms are nearly collinear, as for a gene of one cell
+type, C magnifies the error of an approximate A'e.
 """
 
 from collections.abc import Callable
@@ -20,12 +22,15 @@ import numpy as np
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.model.gradients import quick_residual_sums, residual_sums
+from surgepic.eqtl.model.inversion import invert_information
 from surgepic.eqtl.model.mixed_model import Genotypes, Regression
 from surgepic.eqtl.model.scoring import ExpansionPoint, NullFitter, SecantSteps
 
 STRICT_ROUNDS = 6
 LOOSENING = 1.3
 LEAD_SHARE = 0.99
+LARGEST_QUICK_INFLATION = 3  # of a term's variance by the others, for `quick_residual_sums`
+LARGEST_MOVE = 0.1  # of an effect by the first-order correction, in standard errors
 
 
 class MixedModel:
@@ -49,12 +54,18 @@ class MixedModel:
         wanted, distance = np.empty((n_variants, self._random)), np.empty(n_variants)
         secant, point = SecantSteps(n_variants, self._random), null
         group: slice | np.ndarray = slice(None)
+        apart = _inflation(null.gene.gram.sum(axis=0)) <= LARGEST_QUICK_INFLATION
         for rounds in count():
             fit = Regression(point.gene, genotypes.take(group))
-            steps, effects = _step(point, fit, partial(secant.scale, group), quick=not rounds)
+            scale = partial(secant.scale, group)
+            steps, effects = _step(point, fit, scale, quick=apart and not rounds)
             results[:, group] = effects.beta, effects.se, effects.statistic, effects.df
             shape[group] = fit.inverse
-            wanted[group], distance[group] = point.ratios + steps, point.distance(steps)
+            wanted[group] = point.ratios + steps
+            moved = np.nan_to_num(np.abs(effects.beta - fit.beta) / effects.se).max(axis=1)
+            distance[group] = np.maximum(
+                point.distance(steps), moved * self._tolerance / LARGEST_MOVE
+            )
 
             allowed = self._allowed(Effects(*results), rounds)
             pending = np.flatnonzero(distance > allowed)
@@ -76,6 +87,11 @@ class MixedModel:
         strength = np.nan_to_num(np.abs(effects.statistic[:, 1:]))
         leads = (strength > LEAD_SHARE * strength.max(axis=0)).any(axis=1)
         return self._tolerance * np.where(leads, 1, LOOSENING ** (rounds - STRICT_ROUNDS))
+
+
+def _inflation(gram: np.ndarray) -> float:
+    own = np.diag(gram)
+    return float(np.max(np.diag(invert_information(gram[None], own[None])[0][0]) * own))
 
 
 def _step(
