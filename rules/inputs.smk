@@ -18,7 +18,7 @@ rule table_cohort:
     threads: 4
     resources:
         mem_mb=lambda w, input, attempt: amount(
-            1000,
+            1200,
             20 if input.expression[0].endswith(("gz", "zip", "xlsx")) else 12,
             input.expression,
             attempt,

@@ -18,6 +18,7 @@ from tests.support.timing import Figure, seconds
 from tests.support.workflow import run_workflow
 
 VARIANTS = 1000
+PERMUTED_REGION = "chr22:30000000-36000000"
 CIS_WINDOW = 1_000_000
 # A third of the genes have an eQTL, and half of those an interaction.
 PLANTED = [{}, {"main": 0.3}, {}, {}, {"main": 0.3, "interaction": 0.1}, {}]
@@ -103,6 +104,12 @@ def against_qtltools(folder):
         measured = f"{own:.1f} s against QTLtools' {peer:.1f} s: {ratio:.2f}x the pairs a second"
         return Figure(what, measured, goal, ratio >= 1 or not goal)
 
+    started = time.perf_counter()
+    genes = geuvadis.run_qtltools(folder, CIS_WINDOW, permuting=PERMUTED_REGION)
+    permuting = time.perf_counter() - started
+    permuted_pairs = sum(int(line.split()[5]) for line in genes.read_text().splitlines())
+    both = peer + permuting * peer_pairs / permuted_pairs
+
     scan = jobs.query("rule == 'eqtl_scan'")["seconds"].sum()
     return [
         figure(f"Standard scan of GEUVADIS chr22, {pairs:,} pairs: the scan job", scan),
@@ -112,6 +119,13 @@ def against_qtltools(folder):
             "at least 1x",
         ),
         figure(f"With the start-up of Snakemake and of its {len(jobs)} jobs too", whole),
+        Figure(
+            "The same, against both of QTLtools' passes, as it needs for genes' p-values",
+            f"{whole:.1f} s against {both:.0f} s, from {permuted_pairs / peer_pairs:.0%} of the "
+            f"pairs: {both / whole:.1f}x",
+            "at least 2x",
+            both / whole >= 2,
+        ),
     ]
 
 

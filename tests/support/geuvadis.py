@@ -35,11 +35,12 @@ def config(folder, cis_window):
     return {"cohorts": {"geuvadis": cohort}}
 
 
-def run_qtltools(folder, cis_window):
-    """Write all pairs to a file, whose path is returned."""
-    output = folder / "nominal.txt"
-    command = [program("QTLtools"), "cis", "--nominal", "1", "--window", str(cis_window)]
+def run_qtltools(folder, cis_window, *, permuting=None):
+    """Write all pairs, or each gene in the region of `permuting` with 1,000 permutations."""
+    output = folder / ("permuted.txt" if permuting else "nominal.txt")
+    command = [program("QTLtools"), "cis", "--window", str(cis_window)]
+    command += ["--permute", "1000"] if permuting else ["--nominal", "1"]
     command += ["--vcf", GENOTYPES, "--bed", EXPRESSION, "--cov", COVARIATES]
-    command += ["--region", "chr22", "--out", output]
+    command += ["--region", permuting or "chr22", "--out", output]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return output

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from surgepic.matrices import standard_columns
 from surgepic.surge.data import prepare, row_blocks, z_scores
 from surgepic.surge.fit import fit_contexts
 
@@ -47,8 +48,8 @@ def fig1_replicate(
 
 
 def explained(planted: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """R^2 of each planted context on all the found ones. Both are standardised."""
-    fitted = found @ np.linalg.lstsq(found, planted)[0]
+    """R^2 of each planted context on all the found ones. Those are centred."""
+    fitted = found @ np.linalg.lstsq(found, standard_columns(planted))[0]
     return (fitted**2).mean(axis=0)
 
 
