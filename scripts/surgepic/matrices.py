@@ -10,6 +10,11 @@ ROUNDING = 1e-12
 VALUES_PER_BLOCK = 2**22
 
 
+def donor_starts(donors: np.ndarray) -> np.ndarray:
+    """The first sample of each donor, where each donor's samples lie together."""
+    return np.flatnonzero(np.diff(donors, prepend=-1))
+
+
 def centred(values: np.ndarray) -> np.ndarray:
     return values - values.mean(axis=1, keepdims=True)
 

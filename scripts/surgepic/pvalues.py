@@ -6,6 +6,7 @@ from scipy import special
 
 LN_10 = np.log(10.0)
 SMALLEST_DIRECT_P = 1e-280
+HARMONIC_LOG10_P = -30  # below it, cot(pi p) is 1 / (pi p), and far above any other term
 SIGNIFICANCE = 0.05  # of corrected p-values, wherever no setting names a level
 
 
@@ -24,6 +25,23 @@ def log10_p_of_t(t: np.ndarray, df: np.ndarray) -> np.ndarray:
     if far.any():
         log10_p[far] = _log_far_tail(t[far], df[far]) / LN_10
     return log10_p
+
+
+def cauchy(p: np.ndarray, weights: np.ndarray, largest: float) -> np.ndarray:
+    """Combine p-values along the first axis (Liu and Xie 2020). NaN is a test not made.
+
+    None counts as more than `largest`, since a p of 1 would outweigh any other.
+    """
+    terms = 1 / np.tan(np.pi * p.clip(1e-300, largest))
+    made = ~np.isnan(terms)
+    total, weight = weights @ np.where(made, terms, 0), weights @ made
+    return np.where(weight > 0, np.arctan2(weight, total) / np.pi, np.nan)
+
+
+def log10_cauchy(log10_p: np.ndarray, weights: np.ndarray, largest: float) -> np.ndarray:
+    """The same far below 1e-308, where it scales with its terms. Every test must be made."""
+    shift = np.minimum(log10_p.min(axis=0) - HARMONIC_LOG10_P, 0)
+    return np.log10(cauchy(10 ** np.minimum(log10_p - shift, 0), weights, largest)) + shift
 
 
 def log10_p_of_f(f: np.ndarray, terms: np.ndarray, df: np.ndarray) -> np.ndarray:

@@ -8,11 +8,11 @@ from scipy import integrate, stats
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl import lead_null
-from surgepic.eqtl.combining import InteractionGene, log10_cauchy, mean_and_joint
+from surgepic.eqtl.combining import LARGEST_P, InteractionGene, mean_and_joint
 from surgepic.eqtl.lead_null import LeadNull, donor_ranks, shuffles
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.matrices import covariate_basis
-from surgepic.pvalues import log10_p_of_f, log10_p_of_t
+from surgepic.pvalues import log10_cauchy, log10_p_of_f, log10_p_of_t
 from tests.calibration.gene_level import permutation_p
 from tests.support.eqtl import run_test, simulate_columns, simulate_gene, simulate_window
 
@@ -94,9 +94,9 @@ def test_null_genes_are_uniform_with_repeated_samples(counts):
 def test_the_combination_is_cauchys_at_any_depth():
     p, weights = np.array([0.3, 1e-4, 0.9]), np.array([0.5, 0.2, 0.3])
     expected = stats.cauchy.sf(weights @ stats.cauchy.isf(p))
-    assert 10 ** log10_cauchy(np.log10(p), weights) == pytest.approx(expected)
+    assert 10 ** log10_cauchy(np.log10(p), weights, LARGEST_P) == pytest.approx(expected)
     for depth in (-19, -21, -900):
-        found = log10_cauchy(np.array([-1.0, depth, 0]), weights)
+        found = log10_cauchy(np.array([-1.0, depth, 0]), weights, LARGEST_P)
         assert found == pytest.approx(depth - np.log10(0.2))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from surgepic.pvalues import LN_10, log10_p_of_z
+from surgepic.pvalues import LN_10, log10_cauchy, log10_p_of_z
 
 # The path of integration: a hyperbola that leaves the real axis upwards and leans to the right,
 # where the integrand dies away. On it the trapezoid rule converges geometrically.
@@ -19,7 +19,6 @@ _SMALLEST = 1e-15
 
 # A z-score rounded to 0 has p = 1, whose Cauchy quantile would cancel any signal.
 ACAT_LARGEST_P = 0.999
-_ACAT_TINY = np.log(1e-30)
 
 
 def log10_tail(statistic: ArrayLike, weights: np.ndarray) -> np.ndarray:
@@ -62,9 +61,4 @@ def _log_integral(quantile: np.ndarray, weights: np.ndarray, grid: np.ndarray) -
 
 def log10_acat(z: np.ndarray) -> np.ndarray:
     """The Cauchy combination (Liu et al. 2019) of z-scores along the first axis, equal weights."""
-    log_p = log10_p_of_z(z) * LN_10
-    # Where a p-value is tiny, cot(pi p) is 1 / (pi p): scale every term down to stay in range.
-    shift = np.minimum(log_p.min(axis=0) - _ACAT_TINY, 0)
-    shifted = np.minimum(log_p - shift, np.log(ACAT_LARGEST_P))
-    cauchy = np.mean(1 / np.tan(np.pi * np.exp(shifted)), axis=0)
-    return (np.log(np.arctan2(1, cauchy) / np.pi) + shift) / LN_10
+    return log10_cauchy(log10_p_of_z(z), np.ones(len(z)), ACAT_LARGEST_P)

@@ -17,6 +17,7 @@ from scipy import optimize
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
+from surgepic.matrices import donor_starts
 
 LARGEST_SHARE = 0.4
 LEAST_EVIDENCE = 2.0  # a weaker trend, as a z-score, could make no gene look like an interaction
@@ -47,7 +48,7 @@ def estimate_ambient(
     eqtls: Eqtls, exposure: Exposure, donors: np.ndarray, basis: np.ndarray, *, most: float
 ) -> tuple[float, float]:
     """The share, and the z-score of the trend with none. `donors` must not decrease."""
-    starts = np.flatnonzero(np.diff(donors, prepend=-1))
+    starts = donor_starts(donors)
 
     def by_donor(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, starts, axis=1)

@@ -12,13 +12,12 @@ import numpy as np
 from scipy import special
 
 from surgepic.eqtl.model.effects import Effects
-from surgepic.pvalues import LN_10, log10_p_of_f
+from surgepic.pvalues import cauchy, log10_cauchy, log10_p_of_f
 from surgepic.symmetric import diagonals, invert_each
 
 EVEN_SHARE = 0.5
 SHRINKAGE = 0.8  # a main effect's prior variance, over that plus its sampling variance
-LARGEST_P = 0.9999  # a p of 1 would outweigh any other
-HARMONIC_LOG10_P = -20
+LARGEST_P = 0.9999
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class InteractionGene:
         if self._draws is not None:
             p = self._draws[:, term - 1].astype(float)
             if self._weighted:
-                draws = cauchy(p, variant_weights(self._means))
+                draws = cauchy(p, variant_weights(self._means), LARGEST_P)
             else:
                 draws = np.fmin.reduce(p) * np.isfinite(p).sum(axis=0)
         return GeneLevel(
@@ -56,7 +55,7 @@ class InteractionGene:
         if not self._weighted:
             return bonferroni(log10_p), np.zeros(len(tested))
         weights = variant_weights(self._means[tested])
-        return log10_cauchy(log10_p, weights), np.log10(weights)
+        return float(log10_cauchy(log10_p, weights, LARGEST_P)), np.log10(weights)
 
 
 def bonferroni(log10_p: np.ndarray) -> float:
@@ -92,18 +91,3 @@ def variant_weights(mean_squares: np.ndarray) -> np.ndarray:
     """From `mean_and_joint`. They add up to 1."""
     posterior = special.softmax(SHRINKAGE * mean_squares / 2)
     return EVEN_SHARE / len(posterior) + (1 - EVEN_SHARE) * posterior
-
-
-def cauchy(p: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Combine each column of variants x tests (Liu and Xie 2020). NaN is a test not made."""
-    terms = 1 / np.tan(np.pi * p.clip(1e-300, LARGEST_P))
-    made = ~np.isnan(terms)
-    total, weight = weights @ np.where(made, terms, 0), weights @ made
-    return np.where(weight > 0, np.arctan2(weight, total) / np.pi, np.nan)
-
-
-def log10_cauchy(log10_p: np.ndarray, weights: np.ndarray) -> float:
-    """The same for one test, far below 1e-308, where it is a harmonic mean."""
-    if log10_p.min() < HARMONIC_LOG10_P:
-        return float(-special.logsumexp(-LN_10 * log10_p, b=weights) / LN_10)
-    return float(np.log10(cauchy(10 ** log10_p[:, None], weights)[0]))

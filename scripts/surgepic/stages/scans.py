@@ -45,8 +45,10 @@ def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str, 
         exposure=exposure,
     )
     window, counts = settings["cis_window"], exposure is not None
-    null = LeadNull(_donor_ranks(files), generator(seed, "lead null"))
-    analysis = Analysis(scan, lead_null=null if settings["gene_p"] == "ld" else None)
+    null = None
+    if settings["gene_p"] == "ld":
+        null = LeadNull(_donor_ranks(files), generator(seed, "lead null"))
+    analysis = Analysis(scan, lead_null=null)
     run_scan(files, outputs, [analysis], chrom=chrom, cis_window=window, counts=counts)
 
 

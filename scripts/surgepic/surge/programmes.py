@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surgepic.components import above_noise, most_pcs, principal_components
-from surgepic.matrices import basis
+from surgepic.matrices import basis, donor_starts
 
 MOST_PROGRAMMES = 30
 LEAST_ROOM_BETWEEN_DONORS = 10
@@ -35,7 +35,7 @@ def find_programmes(
     values -= values.mean(axis=1, keepdims=True)
     # Samples of few cells are noisy, and must not each become a programme.
     trust = 1 / (np.einsum("gn,gn->n", values, values) + 1e-30)
-    starts = np.flatnonzero(np.diff(donors, prepend=-1))
+    starts = donor_starts(donors)
     totals = np.add.reduceat(trust, starts)
     values *= trust
     means = np.add.reduceat(values, starts, axis=1) / totals

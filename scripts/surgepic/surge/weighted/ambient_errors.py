@@ -10,6 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from surgepic.matrices import donor_starts
+
 # The prior precision of a sample's e. It is slight, as what is left adds up across samples.
 SAMPLE_RIDGE = 0.01
 
@@ -23,7 +25,7 @@ def remove_ambient_errors(
     blocks: list[slice],
 ) -> None:
     """In place. Arrays are samples x pairs, `dosages` donors x pairs. `blocks` cut the pairs."""
-    starts = np.flatnonzero(np.diff(donors, prepend=-1))
+    starts = donor_starts(donors)
     totals = np.add.reduceat(weights, starts, dtype=float)
     genotypes = _centred(dosages, totals)
     runs = [slice(*ends) for ends in pairwise([*starts, len(donors)])]
