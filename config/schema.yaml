@@ -20,6 +20,12 @@ properties:
     default: {}
     additionalProperties: {type: string, pattern: "^(sha256|md5):[0-9a-fA-F]+$"}
     description: "For inputs given as URLs: the URL, then `sha256:...` or `md5:...`."
+  chains:
+    type: object
+    default: {}
+    propertyNames: {enum: [GRCh37_to_GRCh38, GRCh38_to_GRCh37]}
+    additionalProperties: {$ref: "#/$defs/file"}
+    description: "UCSC chain files, as in `{GRCh38_to_GRCh37: hg38ToHg19.over.chain.gz}`. Without one, data sets of different builds are joined by rsID."
   cohorts:
     $ref: "#/$defs/named"
     default: {}
@@ -98,7 +104,8 @@ $defs:
         additionalProperties: {type: array, minItems: 1, items: {type: string}}
         description: "Use only the samples or cells with these values, as in `{tissue: [Thyroid]}`."
       batch: {$ref: "#/$defs/column", description: "Column of batches. For cells, ComBat corrects the clustering and the PCs, and the count model takes batches as covariates."}
-      cell_type: {$ref: "#/$defs/column", description: "Column of cell types, used only to interpret contexts."}
+      cell_type: {$ref: "#/$defs/column", description: "Column of cell types. Each gets a scan of its own, and they help to interpret contexts."}
+      cell_type_eqtls: {type: boolean, description: "Scan [each cell type](methods/cell-types.md). Default: true when `cell_type` is set."}
       ancestry: {$ref: "#/$defs/column", description: "Column of ancestry labels, used only to interpret contexts."}
       covariates: {$ref: "#/$defs/file", description: "Table of covariates, with samples or donors in rows or in columns."}
       covariate_columns: {$ref: "#/$defs/columns", default: [], description: Sample columns to use as covariates.}
@@ -140,12 +147,16 @@ $defs:
         pattern: ^auto$
         minimum: 0
         description: "Expression PCs among the covariates. Default: `auto`, up to 30 that stand above noise; or 30 under `published`."
-      genotype_pcs: {$ref: "#/$defs/size", default: 2, description: Genotype PCs among the covariates.}
+      genotype_pcs: {$ref: "#/$defs/size", default: 2, description: "Genotype PCs among the covariates. Unless the method is `published`, interaction tests also adjust for each PC times each context."}
       min_maf: {type: number, minimum: 0, maximum: 0.5, default: 0.05, description: Least minor allele frequency among the donors.}
       min_call_rate: {$ref: "#/$defs/min_call_rate"}
       min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       cis_window: {type: integer, minimum: 1, maximum: 10000000, default: 200000, description: Bases either side of the transcription start site.}
       donor_effects: {type: boolean, description: "Give each donor a random intercept. Default: when donors have repeated samples."}
+      relatives: {enum: [auto, drop, keep], description: "Whether one of each [related pair](methods/donors.md#relatives) of donors is left out. Default: `auto`, which drops unless most donors have a relative; or `keep` under `published`."}
+      mismatches: {enum: [drop, keep], description: "Whether samples whose expression [fits other genotypes](methods/donors.md#identity) are left out. Default: `drop`, or `keep` under `published`."}
+      fine_mapping: {type: boolean, description: "[Fine-map](methods/fine-mapping.md) each eGene, and colocalise by signal. Default: true, or false under `published`."}
+      export: {type: boolean, default: false, description: "Also write [tabix-indexed summary statistics](outputs/exports.md)."}
       gene_p: {enum: [ld, bonferroni], description: "How a gene's variants give [its p-value](methods/eqtl.md#genes). Default: `ld`, or `bonferroni` under `published`."}
       informed_contexts: {type: boolean, description: "Let expression inform the contexts' prior. Default: true, or false under `published`."}
       training_fdr: {$ref: "#/$defs/share", default: 0.05, description: FDR of the standard eQTLs that may train the model.}

@@ -15,6 +15,10 @@ class Method:
     expression_pcs: int | str
     informed_contexts: bool
     rotate: bool  # turn the contexts to simple structure
+    relatives: str
+    mismatches: str
+    structure: bool  # allow for kinship, and for genotype PCs x contexts
+    fine_mapping: bool
     gene_p: str
     null_draws: int
     ratio_scaling: bool  # scale training genotypes by sd(Y / G)
@@ -37,6 +41,10 @@ METHODS = {
         expression_pcs=30,
         informed_contexts=False,
         rotate=False,
+        relatives="keep",
+        mismatches="keep",
+        structure=False,
+        fine_mapping=False,
         gene_p="bonferroni",
         null_draws=0,
         ratio_scaling=True,
@@ -57,6 +65,10 @@ METHODS = {
         expression_pcs="auto",
         informed_contexts=True,
         rotate=True,
+        relatives="auto",
+        mismatches="drop",
+        structure=True,
+        fine_mapping=True,
         gene_p="ld",
         null_draws=20,
         ratio_scaling=False,

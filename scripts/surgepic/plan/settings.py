@@ -63,6 +63,8 @@ def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settin
     if "expression_pcs" in keys:
         dataset["pcs_from_data"] = dataset["expression_pcs"] == "auto"
         dataset |= {"expression_pcs": MOST_PCS} if dataset["pcs_from_data"] else {}
+    if "cell_type_eqtls" in keys:
+        dataset["cell_type_eqtls"] = given.get("cell_type_eqtls", "cell_type" in given)
     if "expression" in keys:
         dataset["from_counts"] = all(
             path.lower().endswith(COUNT_SUFFIXES) or Path(path).is_dir()
@@ -102,6 +104,8 @@ def _cohort_contradictions(place: str, cohort: Settings, settings: Settings) -> 
         for key in ("donor", "genes"):
             if not cohort[key]:
                 yield f"{place}: counts of cells need the key `{key}`. See docs/config.md."
+    if cohort["cell_type_eqtls"] and not cohort["cell_type"]:
+        yield f"{place}: `cell_type_eqtls` needs `cell_type`, the column that labels the types."
     for name in cohort["replicate_in"]:
         yield from _undeclared(f"{place}.replicate_in", name, settings["cohorts"])
         if settings["cohorts"].get(name) is cohort:
