@@ -1,5 +1,5 @@
 TARGETS["eqtl"] += expand(
-    "results/cohorts/{cohort}/{table}.tsv", cohort=COHORTS, table=["model", "eqtl/genes"]
+    "results/cohorts/{cohort}/{table}.tsv", cohort=COHORTS, table=["model", "eqtl/genes", "eqtl/credible_sets"]
 )
 TARGETS["eqtl"] += [
     f"results/cohorts/{name}/eqtl/pairs/{chrom}.parquet"
@@ -36,8 +36,10 @@ rule eqtl_scan:
     input:
         **SCAN_FILES,
     output:
-        pairs="results/cohorts/{cohort}/eqtl/pairs/{chrom}.parquet",
+        pairs=PAIRS["standard"],
         leads=f"{COHORT_WORK}/eqtl/leads/{{chrom}}.parquet",
+        sets=f"{COHORT_WORK}/eqtl/{{chrom}}.sets.parquet",
+        signals=SIGNALS,
     log:
         "results/logs/cohorts/{cohort}/eqtl_scan.{chrom}.log",
     conda:
@@ -47,7 +49,7 @@ rule eqtl_scan:
         mem_mb=request(1200, 9, of="covariates"),
         runtime=request(15, 0.5, of="dosages"),
     params:
-        settings=cohort.settings("cis_window", "donor_effects", "donor_slopes", "gene_p"),
+        settings=cohort.settings("cis_window", "donor_effects", "donor_slopes", "gene_p", "structure", "fine_mapping"),
         seed=SEED,
         code=code_hash("eqtl_scan"),
     script:
@@ -57,9 +59,11 @@ rule eqtl_scan:
 rule eqtl_genes:
     input:
         leads=cohort.by_chromosome(rules.eqtl_scan.output.leads),
+        sets=cohort.by_chromosome(rules.eqtl_scan.output.sets),
         genes=GENES,
     output:
         tsv="results/cohorts/{cohort}/eqtl/genes.tsv",
+        sets="results/cohorts/{cohort}/eqtl/credible_sets.tsv",
         genes=EQTL_GENES,
         ledger=f"{COHORT_WORK}/ledger/eqtl.parquet",
     log:
@@ -72,6 +76,7 @@ rule eqtl_genes:
         mem_mb=request(600, 20),
         runtime=request(5),
     params:
+        settings=cohort.settings("fine_mapping"),
         code=code_hash("eqtl_genes"),
     script:
         "../scripts/eqtl_genes.py"

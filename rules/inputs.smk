@@ -7,7 +7,7 @@ rule table_cohort:
         covariates=cohort.file("covariates"),
         genotypes=lambda w: genotype_files(cohort.of(w)),
     output:
-        **COHORT_FILES,
+        **PREPARED_FILES,
         ledger=f"{COHORT_WORK}/ledger/table.parquet",
     log:
         "results/logs/cohorts/{cohort}/table_cohort.log",
@@ -52,10 +52,10 @@ rule cohort_genotypes:
     input:
         checked=GATE,
         genotypes=lambda w: genotype_files(cohort.of(w), w.chrom),
-        samples=SAMPLES,
+        samples=PREPARED_FILES["samples"],
     output:
-        variants=VARIANTS,
-        dosages=DOSAGES,
+        variants=prepared(VARIANTS),
+        dosages=prepared(DOSAGES),
         ledger=f"{COHORT_WORK}/ledger/genotypes.{{chrom}}.parquet",
     log:
         "results/logs/cohorts/{cohort}/genotypes.{chrom}.log",
@@ -79,52 +79,6 @@ rule cohort_genotypes:
         code=code_hash("cohort_genotypes"),
     script:
         "../scripts/cohort_genotypes.py"
-
-
-rule covariates:
-    input:
-        checked=GATE,
-        covariates=cohort.file("covariates"),
-        annotation=cohort.file("genes"),
-        table=lambda w: cohort.of(w)["expression"] if w.cohort in NAMES.table_cohorts else [],
-        genes=GENES,
-        samples=SAMPLES,
-        expression=EXPRESSION,
-        sizes=SIZES,
-        expression_pcs=EXPRESSION_PCS,
-        variants=cohort.by_chromosome(VARIANTS),
-        dosages=cohort.by_chromosome(DOSAGES),
-    output:
-        genotype_pcs=GENOTYPE_PCS,
-        covariates=COVARIATES,
-        table="results/cohorts/{cohort}/covariates.tsv",
-        ledger=f"{COHORT_WORK}/ledger/covariates.parquet",
-    log:
-        "results/logs/cohorts/{cohort}/covariates.log",
-    conda:
-        "../envs/surgepic.yaml"
-    threads: 1
-    resources:
-        mem_mb=request(1800, 6, of="expression_pcs"),
-        runtime=request(15, 0.1, of="expression_pcs"),
-    params:
-        settings=cohort.settings(
-            "genotypes",
-            "chromosomes",
-            "build",
-            "covariate_columns",
-            "expression_pcs",
-            "pcs_from_data",
-            "genotype_pcs",
-            "batch",
-            "cell_type",
-            "ancestry",
-            "pseudocell",
-        ),
-        stamps=stamps(*cohort.files("covariates", "genes", "expression")),
-        code=code_hash("covariates"),
-    script:
-        "../scripts/covariates.py"
 
 
 rule panel_genotypes:
@@ -188,5 +142,4 @@ for name, settings in PANELS.items():
     LEDGERS += expand(
         rules.panel_genotypes.output.ledger, panel=name, chrom=settings["chromosomes"]
     )
-LEDGERS += expand(rules.covariates.output.ledger, cohort=COHORTS)
 LEDGERS += expand(rules.panel_genes.output.ledger, panel=PANELS)

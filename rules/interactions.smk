@@ -14,6 +14,7 @@ rule interaction_scan:
     input:
         unpack(context_files),
         **SCAN_FILES,
+        signals=SIGNALS,
     output:
         pairs="results/cohorts/{cohort}/interactions/pairs/{kind}/{chrom}.parquet",
         leads=LEADS.replace("{run}", "real"),
@@ -28,7 +29,7 @@ rule interaction_scan:
         runtime=request(30, 2, of="dosages"),
     params:
         settings=cohort.settings(
-            "cis_window", "donor_effects", "donor_slopes", "gene_p", "null_draws"
+            "cis_window", "donor_effects", "donor_slopes", "gene_p", "null_draws", "structure"
         ),
         known=known_columns,
         seed=SEED,

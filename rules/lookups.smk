@@ -50,6 +50,11 @@ def by_panel_chromosome(pattern):
     return files
 
 
+def by_block(pattern):
+    """An input: the pattern for each block of a cohort's donors."""
+    return lambda w: expand(pattern, **dict(w), block=range(1, cohort.of(w)["donor_blocks"] + 1))
+
+
 def context_files(w):
     """The inputs that hold a scan's contexts. PCs need the real fit only for their number."""
     files = {} if w.kind == "known" else {"contexts": CONTEXTS}

@@ -19,6 +19,9 @@ GENOTYPE_PCS = f"{COHORT_WORK}/genotype_pcs.parquet"
 COVARIATES = f"{COHORT_WORK}/covariates.parquet"
 VARIANTS = f"{COHORT_WORK}/genotypes/{{chrom}}.parquet"
 DOSAGES = f"{COHORT_WORK}/genotypes/{{chrom}}.npy"
+KINSHIP = f"{COHORT_WORK}/kinship.parquet"
+CELLS = "results/cohorts/{cohort}/cells.tsv.gz"
+SIGNALS = f"{COHORT_WORK}/eqtl/{{chrom}}.signals.parquet"
 EQTL_GENES = f"{COHORT_WORK}/eqtl/genes.parquet"
 START_FIT = f"{COHORT_WORK}/surge/{{run}}/start_{{start}}.npz"
 RUN_CONTEXTS = f"{COHORT_WORK}/contexts/surge/{{run}}.npz"
@@ -26,6 +29,14 @@ CONTEXTS = RUN_CONTEXTS.replace("{run}", "real")
 LEADS = f"{COHORT_WORK}/interactions/{{kind}}/{{run}}/{{chrom}}.leads.parquet"
 P_COUNTS = f"{COHORT_WORK}/interactions/{{kind}}/{{run}}/{{chrom}}.p_counts.parquet"
 INTERACTION_GENES = f"{COHORT_WORK}/interactions/genes.parquet"
+# Every pair of each scan.
+PAIRS = {
+    "standard": "results/cohorts/{cohort}/eqtl/pairs/{chrom}.parquet",
+    "cell_types": "results/cohorts/{cohort}/cell_types/pairs/{chrom}.parquet",
+} | {
+    kind: f"results/cohorts/{{cohort}}/interactions/pairs/{kind}/{{chrom}}.parquet"
+    for kind in ("surge", "pc", "known")
+}
 
 PANEL_GENES = f"{PANEL_WORK}/genes.parquet"
 PANEL_VARIANTS = f"{PANEL_WORK}/genotypes/{{chrom}}.parquet"
@@ -40,7 +51,7 @@ ATLAS_GENES = f"{ATLAS_WORK}/genes.parquet"
 PROFILES = f"{ATLAS_WORK}/profiles.parquet"
 SPECIFICITY = f"{ATLAS_WORK}/specificity.parquet"
 
-# What the last preparing job of a cohort writes, from a table or from cells.
+# A cohort in use, whether from a table or from cells.
 COHORT_FILES = {
     "expression": EXPRESSION,
     "counts": COUNTS,
@@ -49,9 +60,11 @@ COHORT_FILES = {
     "samples": SAMPLES,
     "genes": GENES,
     "expression_pcs": EXPRESSION_PCS,
-    "samples_tsv": "results/cohorts/{cohort}/samples.tsv",
-    "left_out": "results/cohorts/{cohort}/left_out.tsv",
 }
+# The same before the checks of its donors.
+prepared = lambda path: path.replace(COHORT_WORK, f"{COHORT_WORK}/prepared")
+PREPARED_FILES = {name: prepared(path) for name, path in COHORT_FILES.items()}
+PREPARED_FILES["left_out"] = f"{COHORT_WORK}/prepared/left_out.parquet"
 # What every model of the cohort's genes reads, and every scan of a chromosome.
 GENE_FILES = {
     "expression": EXPRESSION,
@@ -61,4 +74,4 @@ GENE_FILES = {
     "genes": GENES,
     "covariates": COVARIATES,
 }
-SCAN_FILES = GENE_FILES | {"model": MODEL, "variants": VARIANTS, "dosages": DOSAGES}
+SCAN_FILES = GENE_FILES | {"model": MODEL, "kinship": KINSHIP, "variants": VARIANTS, "dosages": DOSAGES}

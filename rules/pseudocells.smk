@@ -50,6 +50,7 @@ rule cluster_cells:
         normalisation=rules.normalise_cells.output.normalisation,
     output:
         pseudocells=f"{COHORT_WORK}/cells/block_{{block}}.npz",
+        types=f"{COHORT_WORK}/cells/types_{{block}}.npz",
     log:
         "results/logs/cohorts/{cohort}/cluster_cells.{block}.log",
     wildcard_constraints:
@@ -71,18 +72,14 @@ rule cluster_cells:
 
 rule gather_pseudocells:
     input:
-        blocks=lambda w: expand(
-            rules.cluster_cells.output.pseudocells,
-            cohort=w.cohort,
-            block=range(1, cohort.of(w)["donor_blocks"] + 1),
-        ),
+        blocks=by_block(rules.cluster_cells.output.pseudocells),
         cells=rules.normalise_cells.output.cells,
         annotations=rules.normalise_cells.output.annotations,
         genes=rules.normalise_cells.output.genes,
         left_out=rules.normalise_cells.output.left_out,
     output:
-        **COHORT_FILES,
-        cells="results/cohorts/{cohort}/cells.tsv.gz",
+        **PREPARED_FILES,
+        cells=f"{COHORT_WORK}/prepared/cells.parquet",
         ledger=f"{COHORT_WORK}/ledger/pseudocells.parquet",
     log:
         "results/logs/cohorts/{cohort}/gather_pseudocells.log",

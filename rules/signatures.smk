@@ -16,7 +16,7 @@ rule place_cells:
         cells=rules.normalise_cells.output.cells,
         cell_genes=rules.normalise_cells.output.genes,
         normalisation=rules.normalise_cells.output.normalisation,
-        pseudocells=rules.gather_pseudocells.output.cells,
+        pseudocells=CELLS,
     output:
         contexts="results/cohorts/{cohort}/surge/cell_contexts.tsv.gz",
     log:

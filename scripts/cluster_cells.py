@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 with job(snakemake.log[0], snakemake.threads):
     cluster_block(
         dict(snakemake.input),
-        snakemake.output.pseudocells,
+        dict(snakemake.output),
         snakemake.params.settings,
         block=int(snakemake.wildcards.block),
         seed=snakemake.params.seed,

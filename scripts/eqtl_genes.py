@@ -8,5 +8,8 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.threads):
     gather_eqtl_genes(
-        dict(snakemake.input), dict(snakemake.output), cohort=snakemake.wildcards.cohort
+        dict(snakemake.input),
+        dict(snakemake.output),
+        snakemake.params.settings,
+        cohort=snakemake.wildcards.cohort,
     )

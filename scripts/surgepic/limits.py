@@ -19,6 +19,7 @@ GENES = Limit(500_000, "genes", "Check that each row is a gene.")
 WINDOW_VARIANTS = Limit(100_000, "variants in one window", "Narrow the window or thin them.")
 COVARIATES = Limit(2_000, "covariate columns", "Each label of a text covariate is a column.")
 CELL_TYPES = Limit(10_000, "cell types", "Check that they are cell types, not cells.")
+SCANNED_TYPES = Limit(200, "cell types to scan", "Group them, or set `cell_type_eqtls: false`.")
 # The share of the smaller side's IDs that two files must have in common.
 LEAST_OVERLAP = 0.05
 

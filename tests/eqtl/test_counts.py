@@ -66,7 +66,7 @@ def test_weights_are_the_only_difference_from_least_squares():
     covariates = np.random.default_rng(1).normal(size=(150, 2))
     scan = InteractionScan(study.donors, covariates, study.context, **options)
     working = scan.design.fitter.fit(study.counts[:3])
-    for gene, sums in enumerate(scan.design._weighted_sums(replace(working, shortfall=0))):
+    for gene, sums in enumerate(scan.design.weighted_sums(replace(working, shortfall=0))):
         g, u = study.dosages[gene] - study.dosages[gene].mean(), study.context[:, 0]
         columns = sm.add_constant(np.column_stack([covariates, u, g, g * u]))
         theirs = sm.WLS(working.response[gene], columns, working.weights[gene]).fit()

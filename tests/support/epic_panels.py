@@ -81,3 +81,12 @@ def _prepare(chrom, other_people, rare_maf, n_genes):
     assigned = assign_chromosome(genotypes, variants, genes, Ledger(), rare_maf=rare_maf, **PRUNING)
     prepared = prepare_genes(genotypes, variants, assigned, min_mac=20, window_genes=10)
     return Chromosome(genes, variants, gwas, prepared)
+
+
+def real_loci(count, each, people, rng):
+    """Loci x variants x people: runs of neighbouring common variants of some of the panel."""
+    calls = np.vstack([read_panel(chrom)[1] for chrom in CHROMOSOMES])
+    calls = calls[:, rng.choice(calls.shape[1], people, replace=False)]
+    calls = calls[np.abs(calls.mean(axis=1) - 1) < 0.85]
+    starts = rng.choice(len(calls) // each, count, replace=count > len(calls) // each) * each
+    return calls[starts[:, None] + np.arange(each)]

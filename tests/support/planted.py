@@ -12,15 +12,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from surgepic.eqtl.leads import gene_table
 from surgepic.io.results import read_tsv, write_tsv
 from surgepic.plan.settings import resolve
+from surgepic.stages import cell_types as type_stages
 from surgepic.stages import cells as cell_stages
 from surgepic.stages.cohort import gather_covariates, table_cohort
 from surgepic.stages.contexts import choose_contexts, fit_start, gather_training
 from surgepic.stages.count_model import describe_model
 from surgepic.stages.demo import write_plink
-from surgepic.stages.genotypes import store_chromosome
+from surgepic.stages.donors import check_donors
+from surgepic.stages.eqtl_genes import gather_eqtl_genes
+from surgepic.stages.genotypes import keep_donors, store_chromosome
 from surgepic.stages.scans import calibrate_interactions, scan_eqtls, scan_interactions
 from tests.support.needs import shared
 from tests.support.stages import PERMUTED, SELECTION, TRAINING, named
@@ -65,10 +67,7 @@ def plant(folder, source, planting, rng):
     by_type = np.tile(main, (len(labels), 1))
     for common in np.argsort(-np.bincount(types))[:2]:
         by_type[common] += fold_changes(planting.interacting)
-    highest = np.maximum(by_type.max(axis=0), 0) * 2
-    logs = dosages[donors[real.row], real.col] * by_type[types[real.row], real.col]
-    kept = rng.binomial(real.data.astype(int), np.exp(logs - highest[real.col]))
-    counts = sparse.coo_array((kept, real.coords), real.shape).toarray()
+    counts = thinned(real, donors, types, dosages, by_type, rng)
 
     rates = pd.DataFrame(counts).groupby(types).sum()
     rates = rates.div(rates.sum(axis=1), axis=0)
@@ -76,16 +75,32 @@ def plant(folder, source, planting, rng):
     truth["marker"] = (rates.max() > 4 * rates.min()).to_numpy()
 
     cells = cells.assign(donor=people[donors])
+    return write_study(folder, counts, cells, genes, dosages.T[:, None], planting, rng), truth
+
+
+def thinned(real, donors, types, dosages, effects, rng):
+    """Cells x genes, with the log fold changes `effects` (types x genes) of donors x genes."""
+    highest = np.maximum(effects.max(axis=0), 0) * 2
+    logs = dosages[donors[real.row], real.col] * effects[types[real.row], real.col]
+    kept = rng.binomial(real.data.astype(int), np.exp(logs - highest[real.col]))
+    return sparse.coo_array((kept, real.coords), real.shape).toarray()
+
+
+def write_study(folder, counts, cells, genes, dosages, planting, rng):
+    """Returns the config. `dosages` is genes x variants x donors, who are named D0, D1, ..."""
     counts, cells = _add_ambient(counts, cells, planting, rng)
     starts = (1 + np.arange(len(genes))) * 1_000_000
     places = pd.DataFrame({"gene_id": genes, "chrom": "1", "start": starts, "end": starts + 999})
     write_tsv(places.assign(strand="+"), folder / "genes.tsv")
-    variants = pd.DataFrame({"variant_id": genes, "chrom": "1", "pos": starts})
+    each, people = dosages.shape[1], [f"D{number}" for number in range(dosages.shape[2])]
+    names = genes if each == 1 else [f"{gene}_{n}" for gene in genes for n in range(each)]
+    positions = (starts[:, None] + np.arange(each)).ravel()
+    variants = pd.DataFrame({"variant_id": names, "chrom": "1", "pos": positions})
     variants = variants.assign(effect_allele="A", other_allele="C")
-    write_plink(variants, dosages.T, list(people), folder / "donors.bed")
+    write_plink(variants, dosages.reshape(len(variants), -1), people, folder / "donors.bed")
     config = {"genotypes": folder / "donors.bed", "genes": folder / "genes.tsv", "donor": "donor"}
     config |= {"chromosomes": ["1"], "genotype_pcs": 0, "seeds": 1, "cell_type": "cell_type"}
-    return config | _write_counts(folder, counts, cells, genes, planting.table), truth
+    return config | _write_counts(folder, counts, cells, genes, planting.table)
 
 
 def _add_ambient(counts, cells, planting, rng):
@@ -113,22 +128,31 @@ def _write_counts(folder, counts, cells, genes, as_table):
     return {"expression": folder / "sums.tsv", "samples": folder / "samples.tsv"}
 
 
+def listed_shards(files, names):
+    return files | {name: [files[name]] for name in names.split()}
+
+
 class Staged:
     """A cohort of one chromosome, from the user's files to its standard eQTLs and beyond."""
 
-    def __init__(self, folder, config, *, seed=1):
+    def __init__(self, folder, config, *, seed=1, **switches):
         given = {key: str(v) if hasattr(v, "parent") else v for key, v in config.items()}
-        self.settings = settings = resolve({"cohorts": {"c": given}})["cohorts"]["c"]
+        self.settings = settings = resolve({"cohorts": {"c": given}})["cohorts"]["c"] | switches
         self.folder, self.seed, (self.chrom,) = folder, seed, settings["chromosomes"]
-        self.files = files = named(folder, f"{COHORT} covariates model variants dosages")
-        side = named(folder, "samples_tsv left_out ledger cells genotype_pcs table")
+        self.files = files = named(folder, f"{COHORT} covariates model variants dosages kinship")
+        side = named(folder, "samples_tsv left_out ledger genotype_pcs table identity relatives")
+        first = named(folder / "prepared", f"{COHORT} left_out cells variants dosages ledger")
         if settings["from_counts"]:
-            self._pseudocells(files | side)
+            self._pseudocells(first)
         else:
-            table_cohort(settings | {"genotypes": [given["genotypes"]]}, files | side, settings)
-        people = list(pd.read_parquet(files["samples"])["donor_id"].unique())
-        store_chromosome([given["genotypes"]], people, files | side, settings, self.chrom)
-        self._listed = listed = files | {key: [files[key]] for key in ("variants", "dosages")}
+            table_cohort(settings | {"genotypes": [given["genotypes"]]}, first, settings)
+        people = list(pd.read_parquet(first["samples"])["donor_id"].unique())
+        store_chromosome([given["genotypes"]], people, first, settings, self.chrom)
+        check_donors(listed_shards(first, "variants dosages"), files | side, settings)
+        both = {"prepared": first["samples"], "samples": files["samples"]}
+        keep_donors(first | both, files | side, settings)
+        self.identity, self.relatives = (read_tsv(side[name]) for name in ("identity", "relatives"))
+        self._listed = listed = listed_shards(files, "variants dosages")
         own = {"covariates": settings["covariates"], "annotation": settings["genes"]}
         own["table"] = [] if settings["from_counts"] else settings["expression"]
         gather_covariates(listed | own, files | side, settings)
@@ -137,18 +161,39 @@ class Staged:
         self.scan_eqtls()
 
     def scan_eqtls(self):
-        files, scan = self.files, named(self.folder / "eqtl", "leads pairs genes")
-        scan_eqtls(files, scan, self.settings, chrom=self.chrom, seed=self.seed)
-        self.eqtls = gene_table(pd.read_parquet(scan["leads"]), pd.read_parquet(files["genes"]))
-        self.eqtls.to_parquet(scan["genes"])
+        scan = named(self.folder / "eqtl", "leads pairs sets signals")
+        scan_eqtls(self.files, scan, self.settings, chrom=self.chrom, seed=self.seed)
+        tables = named(self.folder / "eqtl", "genes tsv ledger") | {"sets": self.folder / "sets"}
+        shards = listed_shards(scan, "leads sets")
+        gather_eqtl_genes(self.files | shards, tables, self.settings, cohort="c")
+        self.eqtls, self.sets = pd.read_parquet(tables["genes"]), read_tsv(tables["sets"])
+        self.files["signals"] = scan["signals"]
+
+    def cell_types(self):
+        """Their tables, by name."""
+        folder, cells = self.folder / "types", self.folder / "of_cells"
+        of_cells = {"cells": cells / "cells", "cell_genes": cells / "genes"}
+        sums = named(folder, "sums samples sizes covariates types ledger")
+        given = self.files | of_cells | {"blocks": [cells / "types"]}
+        type_stages.sum_cell_types(given, sums, self.settings)
+        scan = named(folder / "scan", "pairs leads effects elsewhere sets signals")
+        options = {"chrom": self.chrom, "seed": self.seed}
+        type_stages.scan_cell_types(self.files | sums, scan, self.settings, **options)
+        tables = named(folder / "tables", "genes tsv effects sharing sets types")
+        shards = listed_shards(scan, "leads effects elsewhere sets")
+        given = self.files | sums | shards | {"eqtls": self.folder / "eqtl/genes"}
+        type_stages.gather_cell_types(given, tables, self.settings)
+        tables["genes"] = tables.pop("tsv")
+        return {name: read_tsv(path) for name, path in tables.items()}
 
     def _pseudocells(self, outputs):
         files = named(self.folder / "of_cells", "store cells annotations genes normalisation")
-        files |= named(self.folder / "of_cells", "left_out ledger block")
+        files |= named(self.folder / "of_cells", "left_out ledger pseudocells types")
         people = pd.read_csv(self.settings["genotypes"][:-3] + "fam", sep=r"\s+", header=None)[1]
         cell_stages.normalise_cells(files, self.settings, set(people))
-        cell_stages.cluster_block(files, files["block"], self.settings, block=1, seed=self.seed)
-        cell_stages.gather_pseudocells(files | {"blocks": [files["block"]]}, outputs, self.settings)
+        cell_stages.cluster_block(files, files, self.settings, block=1, seed=self.seed)
+        files["blocks"] = [files["pseudocells"]]
+        cell_stages.gather_pseudocells(files, outputs, self.settings)
 
     def learn(self, run="real"):
         """The table of reported contexts. A permuted run follows the real one."""

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.count_model.exposure import log_rates
+from surgepic.eqtl.signals import Signals
 from surgepic.io.results import write_array, write_arrays
 from surgepic.matrices import standard_columns
 from surgepic.plan.settings import resolve
@@ -54,7 +55,7 @@ class StagedCohort:
         self.settings = default_settings(settings.get("method", "calibrated")) | settings
         self.settings["chromosomes"] = ["1"]
         self.files = named(folder, "samples genes covariates variants dosages expression")
-        self.files |= named(folder, "counts scaled sizes model expression_pcs")
+        self.files |= named(folder, "counts scaled sizes model expression_pcs kinship signals")
         count, self._each = dosages.shape[:2]
         along = np.argsort(np.arange(count) % self.settings["folds"], kind="stable")
         self._genes = pd.DataFrame({"row": np.arange(count), "chrom": "1", "status": ""}).assign(
@@ -77,7 +78,9 @@ class StagedCohort:
         self._variants.to_parquet(self.files["variants"])
         pd.DataFrame(covariates).rename(columns=str).to_parquet(self.files["covariates"])
         write_dosages(values, self.files["dosages"])
-        pd.DataFrame().to_parquet(self.files["expression_pcs"])
+        for name in ("expression_pcs", "kinship"):
+            pd.DataFrame().to_parquet(self.files[name])
+        Signals().bayes_factors().to_parquet(self.files["signals"])
         pd.DataFrame({} if sizes is None else {"size_factor": sizes, "total": sizes}).to_parquet(
             self.files["sizes"]
         )
@@ -112,7 +115,7 @@ class StagedCohort:
         write_contexts(contexts, self.folder / "real/contexts")
 
     def scan_eqtls(self):
-        outputs = named(self.folder, "leads pairs")
+        outputs = named(self.folder, "leads pairs sets signals")
         scan_eqtls(self.files, outputs, self.settings, chrom="1", seed=self.seed)
 
     def scan(self, run="real", *, genes=None, **settings):

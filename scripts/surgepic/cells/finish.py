@@ -73,7 +73,7 @@ def cohort_from_pseudocells(
     standardise(pseudocells.means)
     counted = None
     if genes["summed"].any():
-        sizes = _sizes(cells, pseudocells.pseudocell, batch)
+        sizes = summed_sizes(cells, pseudocells.pseudocell, batch)
         counted = Counted(pseudocells.counts, genes["gene_id"][genes["summed"]], sizes)
     cohort = finish_cohort(
         pseudocells.means.clip(-scale_cap, scale_cap, out=pseudocells.means),
@@ -94,7 +94,7 @@ def cohort_from_pseudocells(
     return cohort, cells.loc[kept, ["cell_id", "sample_id", "size_factor"]]
 
 
-def _sizes(cells: pd.DataFrame, pseudocell: np.ndarray, batch: str | None) -> pd.DataFrame:
+def summed_sizes(cells: pd.DataFrame, pseudocell: np.ndarray, batch: str | None) -> pd.DataFrame:
     """Each pseudocell's summed size factor and counts, and the first's share from each batch."""
     sizes = cells[["size_factor", "total"]].groupby(pseudocell).sum()
     if not batch:

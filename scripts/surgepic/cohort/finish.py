@@ -1,7 +1,7 @@
 """The last steps of every cohort, from tables or from cells: order, outliers and PCs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -25,11 +25,35 @@ class Cohort:
     samples: pd.DataFrame  # sorted by donor, then sample
     genes: pd.DataFrame  # every input gene, sorted, with its `row` in `expression` or -1
     expression_pcs: pd.DataFrame
-    outliers: pd.DataFrame  # as rows of left_out.tsv
+    left_out: pd.DataFrame  # rows of left_out.tsv
     counts: np.ndarray  # like `expression`; empty under the Gaussian model
     sizes: pd.DataFrame  # as in `Counted`; without columns under the Gaussian model
     # Of cells only: the means of their scaled values, variable genes x samples, with their IDs.
     scaled: pd.DataFrame | None = None
+
+    def after(self, left_out: pd.DataFrame) -> "Cohort":
+        """With the rows of earlier filters."""
+        return replace(self, left_out=pd.concat([left_out, self.left_out]))
+
+    def of_samples(self, kept: np.ndarray) -> "Cohort":
+        """Some samples, standardised anew. The PCs stay those of all."""
+        if len(kept) == len(self.samples):
+            return self
+
+        def rows(table: pd.DataFrame) -> pd.DataFrame:
+            return table if table.empty else table.iloc[kept].reset_index(drop=True)
+
+        expression, sizes = self.expression.take(kept, axis=1), rows(self.sizes)
+        standardise(expression)
+        return replace(
+            self,
+            expression=expression,
+            samples=rows(self.samples),
+            expression_pcs=rows(self.expression_pcs),
+            counts=self.counts.take(kept, axis=1) if self.counts.size else self.counts,
+            sizes=sizes.loc[:, sizes.any()],
+            scaled=None if self.scaled is None else self.scaled.iloc[:, kept],
+        )
 
 
 @dataclass(frozen=True)

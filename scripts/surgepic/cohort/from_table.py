@@ -1,7 +1,6 @@
 """A cohort from a genes x samples table on any scale."""
 
 import logging
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -91,7 +90,7 @@ def cohort_from_table(
         ledger=ledger,
         counted=counted,
     )
-    return replace(cohort, outliers=pd.concat([lost, cohort.outliers]))
+    return cohort.after(lost)
 
 
 def _from_counts(

@@ -31,12 +31,16 @@ def thin(frequencies: list[np.ndarray], donors: int) -> list[np.ndarray]:
 
 
 def prune(dosages: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The standardised rows of variants x donors that are not in LD with a kept one nearby.
+    """The standardised rows of variants x donors that are `unlinked`. `dosages` is overwritten.
 
-    Without this, a PC can follow one region of long LD and absorb the eQTLs there. `dosages` is
-    overwritten.
+    Without this, a PC can follow one region of long LD and absorb the eQTLs there.
     """
     scores = dosages.astype(float, copy=False)
+    return scores[unlinked(scores, positions)].astype(np.float32)
+
+
+def unlinked(scores: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Which rows are not in LD with a kept one nearby. They are standardised in place."""
     standardise(scores)
     kept = np.zeros(len(scores), bool)
 
@@ -51,4 +55,4 @@ def prune(dosages: np.ndarray, positions: np.ndarray) -> np.ndarray:
         rows = rows[~linked(rows, earlier).any(axis=1)]
         for row, rivals in zip(rows, linked(rows, rows), strict=True):
             kept[row] = not kept[rows[rivals]].any()
-    return scores[kept].astype(np.float32)
+    return kept

@@ -143,7 +143,11 @@ class CountFitter:
             self._last = np.array(counts), self._fit(np.asarray(counts, float) / self.exposure.unit)
         return self._last[1]
 
-    def _fit(self, counts: np.ndarray) -> Working:
+    def around(self, counts: np.ndarray, effects: np.ndarray) -> Working:
+        """The fit given genes x donors of log fold changes, which the response then lacks."""
+        return self._fit(np.asarray(counts, float) / self.exposure.unit, effects[:, self._donors])
+
+    def _fit(self, counts: np.ndarray, effects: np.ndarray | None = None) -> Working:
         if counts.shape[1] != len(self.exposure.sizes):
             raise InputError("Give the counts as genes x samples, with a size factor per sample.")
         if (counts < 0).any() or np.isinf(counts).any():
@@ -151,16 +155,22 @@ class CountFitter:
         pooled = np.maximum(self.exposure.soup(counts).take(self._columns, axis=1), 1e-9)
         y = counts.take(self._columns, axis=1)
         state = self._start(np.where(np.isnan(y), pooled, y))
-        live = np.arange(len(y))
+        live, given = (
+            np.arange(len(y)),
+            np.ones((len(y), 1)) if effects is None else np.exp(effects),
+        )
         for step in range(MOST_STEPS):
             rows = live if len(live) < len(y) else slice(None)
             part = _State(*(values[rows] for values in vars(state).values()))
-            moved = self._step(part, self._at(part, y[rows], pooled[rows]), variances=step > 0)
+            at = self._at(part, y[rows], pooled[rows], given[rows])
+            moved = self._step(part, at, variances=step > 0)
             for name, values in vars(part).items():
                 getattr(state, name)[rows] = values
             if not len(live := live[moved > SETTLED]):
                 break
-        return self._working(state, self._at(state, y, pooled), pooled, np.isnan(y).sum(axis=1))
+        return self._working(
+            state, self._at(state, y, pooled, given), pooled, np.isnan(y).sum(axis=1)
+        )
 
     def _start(self, y: np.ndarray) -> _State:
         """W from a regression of log rates, with the intercept that gives the observed total."""
@@ -172,9 +182,10 @@ class CountFitter:
         variances = ones * 0.1 * [self._intercepts != "sample", self._intercepts != "none"]
         return _State(effects, alpha, variances, 0 * ones, ones)
 
-    def _at(self, state: _State, y: np.ndarray, pooled: np.ndarray) -> _Point:
+    def _at(self, state: _State, y: np.ndarray, pooled: np.ndarray, given: np.ndarray) -> _Point:
         level = np.exp(state.effects @ self._x.T) * self._sizes
         of_donors = self._by_sample(np.exp(state.alpha))
+        of_donors *= given
         if self.exposure.ambient:
             ambient = np.minimum(self.exposure.ambient * pooled, MOST_AMBIENT * level)
             own = (level - ambient) * of_donors

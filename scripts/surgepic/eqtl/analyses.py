@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl.cis import Analysis
@@ -26,6 +27,8 @@ class Study:
         donor_order: in the interaction terms, donor d has the genotype of donor `donor_order[d]`.
         weighted: combine a gene's variants by their main effects, and not by Bonferroni's rule.
         shuffles: donors x null draws, each column an order of the donors.
+        ancestry: samples x genotype PCs, whose products with the contexts become covariates.
+        relatives: as for `StandardScan`.
     """
 
     def __init__(
@@ -39,7 +42,11 @@ class Study:
         exposure: Exposure | None = None,
         weighted: bool = False,
         shuffles: np.ndarray | None = None,
+        ancestry: np.ndarray | None = None,
+        relatives: sparse.csr_array | None = None,
     ) -> None:
+        self._ancestry = np.empty((len(donors), 0)) if ancestry is None else ancestry
+        self._relatives = relatives
         self._weighted, self._shuffles = weighted, shuffles
         self._donors, self._covariates, self._donor_order = donors, covariates, donor_order
         self.donor_slopes = donor_slopes
@@ -50,6 +57,12 @@ class Study:
             exposure=exposure,
         )
 
+    def scan(self, contexts: np.ndarray) -> InteractionScan:
+        """Of all samples, with samples x K contexts on any scale."""
+        contexts = standard_columns(contexts)
+        covariates = np.column_stack([self._covariates, _products(self._ancestry, contexts)])
+        return self._scan(self._donors, covariates, contexts, relatives=self._relatives)
+
     def joint(
         self, names: Sequence[str], context_sets: np.ndarray, gene_set: np.ndarray
     ) -> list[Analysis]:
@@ -58,7 +71,7 @@ class Study:
             return []
         return [
             Analysis(
-                self._scan(self._donors, self._covariates, standard_columns(one)),
+                self.scan(one),
                 names,
                 genes=np.flatnonzero(gene_set == index),
                 **self._options(np.arange(len(self._donor_order))),
@@ -74,12 +87,14 @@ class Study:
         samples = np.flatnonzero(column.notna())
         coded = code_known_context(column.iloc[samples], where)
         donors, own_donors = np.unique(self._donors[samples], return_inverse=True)
-        covariates = np.column_stack([self._covariates[samples], coded])
+        products = _products(self._ancestry[samples], standard_columns(coded.to_numpy()))
+        covariates = np.column_stack([self._covariates[samples], coded, products])
+        scan_of = partial(self._scan, samples=samples, relatives=among(self._relatives, donors))
         # It spans every label, and is too large to hold once for each.
         basis, fitter = covariate_basis(covariates), None
         for name in coded:
             context = standard_columns(coded[[name]].to_numpy())
-            scan = self._scan(own_donors, covariates, context, basis=basis, samples=samples)
+            scan = scan_of(own_donors, covariates, context, basis=basis)
             scan.design.fitter = fitter = fitter or scan.design.fitter
             yield Analysis(scan, [name], None, samples, donors, **self._options(donors))
 
@@ -93,6 +108,14 @@ class Study:
             "weighted": self._weighted,
             "shuffles": shuffles,
         }
+
+
+def among(relatives: sparse.csr_array | None, donors: np.ndarray) -> sparse.csr_array | None:
+    return None if relatives is None else relatives[donors][:, donors]
+
+
+def _products(pcs: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+    return (pcs[:, :, None] * contexts[:, None]).reshape(len(pcs), -1)
 
 
 def shape_like(permuted: np.ndarray, real: np.ndarray) -> np.ndarray:

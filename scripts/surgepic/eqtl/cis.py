@@ -1,7 +1,7 @@
 """The walk along a chromosome: each gene against the variants near its start."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice
 
@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 
 from surgepic.eqtl.combining import GeneLevel, InteractionGene, bonferroni
-from surgepic.eqtl.lead_null import LeadNull
+from surgepic.eqtl.lead_null import DonorView, LeadNull
 from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.donor_level import DonorRegression
 from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.scans import InteractionScan, StandardScan
+from surgepic.genome.susie import FineMap
 from surgepic.ledger import TESTED
 from surgepic.limits import WINDOW_VARIANTS, refuse_beyond
 from surgepic.progress import progress
-from surgepic.pvalues import log10_p_of_t
+from surgepic.pvalues import SIGNIFICANCE, log10_p_of_t
 
 BLOCK_VALUES = 2**22  # genes and variants are read in blocks of about this many numbers
 CACHED_VALUES = 2**18
@@ -43,11 +45,13 @@ class Analysis:
     lead_null: LeadNull | None = None  # for standard eQTLs
     weighted: bool = False  # for interactions
     shuffles: np.ndarray | None = None  # donors x null draws
+    label: str = ""  # the cell type of a standard scan
+    fine_mapping: bool = False
 
 
 @dataclass(frozen=True)
 class GeneTests:
-    """One gene's tests in one context, which is "" for standard eQTLs."""
+    """One gene's tests in one context, or in the `label` of a standard scan."""
 
     gene_id: str
     context: str
@@ -57,6 +61,16 @@ class GeneTests:
     variant_rows: np.ndarray  # of the tested variants, ascending
     columns: dict[str, np.ndarray]  # their statistics; empty if there is none
     gene: GeneLevel | None = None
+    # Of standard scans only.
+    regression: DonorRegression | None = None
+    fine_map: FineMap | None = None
+
+    def of_variant(self, row: int) -> dict[str, float]:
+        """Its statistics, or nothing if it was not tested."""
+        at = np.searchsorted(self.variant_rows, row)
+        if at == len(self.variant_rows) or self.variant_rows[at] != row:
+            return {}
+        return {name: values[at] for name, values in self.columns.items()}
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,7 @@ class Chromosome:
     positions: np.ndarray  # of the variants, ascending
     expression: Callable[[np.ndarray], np.ndarray]  # rows -> genes x samples
     dosages: Callable[[slice | np.ndarray], np.ndarray]  # rows -> variants x donors
+    signals: Mapping[str, pd.Series] = field(default_factory=dict)  # see `signal_posteriors`
 
 
 def scan_chromosome(
@@ -91,7 +106,7 @@ def scan_chromosome(
             if isinstance(outcome, tuple):
                 yield from _by_context(gene_id, tss, window, chromosome, analysis, *outcome)
             else:
-                for context in analysis.contexts or [""]:
+                for context in analysis.contexts or [analysis.label]:
                     yield GeneTests(gene_id, context, outcome, len(window), tss, rows[:0], {})
 
 
@@ -185,9 +200,12 @@ def _by_context(
     gene: GeneSums,
     effects: Effects,
 ) -> Iterator[GeneTests]:
-    scan, contexts = analysis.scan, analysis.contexts
-    of_interactions = InteractionGene(effects, weighted=analysis.weighted) if contexts else None
-    for term, context in list(enumerate(contexts, start=1)) or [(0, "")]:
+    contexts, of_interactions = analysis.contexts, None
+    if contexts:
+        known = chromosome.signals.get(gene_id)
+        signals = None if known is None else known.reindex(window, fill_value=0).to_numpy()
+        of_interactions = InteractionGene(effects, weighted=analysis.weighted, signals=signals)
+    for term, context in list(enumerate(contexts, start=1)) or [(0, analysis.label)]:
         tested = np.flatnonzero(np.isfinite(effects.statistic[:, term]))
         df = effects.df[tested, term]
         log10_p = log10_p_of_t(effects.statistic[tested, term], df)
@@ -200,18 +218,35 @@ def _by_context(
             "p": 10.0**log10_p,
             "log10_p": log10_p,
         }
-        rows, level = window.start + tested, None
-        if len(tested) and of_interactions:
-            level = of_interactions.level(term, tested, log10_p)
-        elif len(tested) and analysis.lead_null and isinstance(scan, StandardScan):
-            dosages = partial(_some_dosages, chromosome, rows)
-            view = scan.donor_view(gene)
-            level = GeneLevel(analysis.lead_null.log10_p(log10_p.min(), view, dosages, len(rows)))
-        elif len(tested):
-            level = GeneLevel(bonferroni(log10_p))
         status = TESTED if len(tested) else NO_TESTABLE_VARIANT
-        yield GeneTests(gene_id, context, status, len(window), tss, rows, columns, level)
+        tests = GeneTests(
+            gene_id, context, status, len(window), tss, window.start + tested, columns
+        )
+        if not len(tested):
+            yield tests
+        elif of_interactions:
+            yield replace(tests, gene=of_interactions.level(term, tested, log10_p))
+        else:
+            yield _with_gene_level(tests, chromosome, analysis, gene)
 
 
-def _some_dosages(chromosome: Chromosome, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
-    return chromosome.dosages(rows[places])
+def _with_gene_level(
+    tests: GeneTests, chromosome: Chromosome, analysis: Analysis, gene: GeneSums
+) -> GeneTests:
+    """A gene whose own p is over the FDR cannot be an eGene, and is not fine-mapped."""
+    assert isinstance(analysis.scan, StandardScan)
+    regression, rows = analysis.scan.donor_regression(gene), tests.variant_rows
+
+    def dosages(places: np.ndarray) -> np.ndarray:
+        return _columns(chromosome.dosages(rows[places]), analysis.donors)
+
+    log10_p, fit = tests.columns["log10_p"], None
+    if analysis.lead_null:
+        level = analysis.lead_null.log10_p(
+            log10_p.min(), DonorView.of(regression), dosages, len(rows)
+        )
+    else:
+        level = bonferroni(log10_p)
+    if analysis.fine_mapping and 10**level <= SIGNIFICANCE:
+        fit = regression.fine_map(dosages, len(rows))
+    return replace(tests, gene=GeneLevel(level), regression=regression, fine_map=fit)

@@ -1,7 +1,8 @@
 """From a gene's interaction tests to one p-value, by a weighted Cauchy combination.
 
 An interaction usually sits on the variant of the main effect. Half of the weight is therefore
-spread evenly, and half follows the main effect's posterior. The weights must not depend on the
+spread evenly, and half follows the main effect's posterior, or those of all its signals if it
+has several. The weights must not depend on the
 interaction estimates, so they use the *mean* effect: the combination of a variant's estimates that
 is uncorrelated with its interactions. The effect where the contexts are 0 is not.
 """
@@ -33,8 +34,11 @@ class GeneLevel:
 class InteractionGene:
     """One gene's interaction tests. Unless `weighted`, variants combine by Bonferroni's rule."""
 
-    def __init__(self, effects: Effects, *, weighted: bool) -> None:
-        self._draws, self._weighted = effects.shuffled_p, weighted
+    def __init__(
+        self, effects: Effects, *, weighted: bool, signals: np.ndarray | None = None
+    ) -> None:
+        """`signals` is each variant's posterior, averaged over a gene's fine-mapped signals."""
+        self._draws, self._weighted, self._signals = effects.shuffled_p, weighted, signals
         self._means, joint = mean_and_joint(effects)
         tested = np.flatnonzero(~np.isnan(joint))
         self._any = self._combined(tested, joint[tested])[0] if len(tested) else np.nan
@@ -44,7 +48,7 @@ class InteractionGene:
         if self._draws is not None:
             p = self._draws[:, term - 1].astype(float)
             if self._weighted:
-                draws = cauchy(p, variant_weights(self._means), LARGEST_P)
+                draws = cauchy(p, self._weights(slice(None)), LARGEST_P)
             else:
                 draws = np.fmin.reduce(p) * np.isfinite(p).sum(axis=0)
         return GeneLevel(
@@ -54,8 +58,15 @@ class InteractionGene:
     def _combined(self, tested: np.ndarray, log10_p: np.ndarray) -> tuple[float, np.ndarray]:
         if not self._weighted:
             return bonferroni(log10_p), np.zeros(len(tested))
-        weights = variant_weights(self._means[tested])
+        weights = self._weights(tested)
         return float(log10_cauchy(log10_p, weights, LARGEST_P)), np.log10(weights)
+
+    def _weights(self, variants: np.ndarray | slice) -> np.ndarray:
+        if self._signals is None:
+            return variant_weights(self._means[variants])
+        # What lay on variants that have no test here is spread evenly.
+        own = (1 - EVEN_SHARE) * self._signals[variants]
+        return own + (1 - own.sum()) / len(own)
 
 
 def bonferroni(log10_p: np.ndarray) -> float:

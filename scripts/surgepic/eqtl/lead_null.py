@@ -16,6 +16,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from surgepic.eqtl.model.donor_level import DonorRegression
 from surgepic.matrices import centred
 from surgepic.pvalues import LN_10
 
@@ -32,11 +33,16 @@ EDGE = 0.04  # of the distance over which the tail falls by a factor of e
 
 @dataclass(frozen=True)
 class DonorView:
-    """A gene's standard test, as a regression with one row for each donor."""
+    """A `DonorRegression` that can be permuted: each covariate is the donors' own, or left out."""
 
     scales: np.ndarray  # what a donor's dosage is multiplied by
     basis: np.ndarray  # donors x covariates, orthonormal
     residuals: np.ndarray
+
+    @classmethod
+    def of(cls, gene: DonorRegression) -> "DonorView":
+        parts = gene.scales, gene.directions[:, gene.shares > 0.5], gene.residuals
+        return cls(*(part.astype(np.float32) for part in parts))
 
     @property
     def df(self) -> int:

@@ -15,10 +15,7 @@ TIE = 1e-7  # variants in perfect LD differ by rounding alone
 
 
 def lead_of(tests: GeneTests, positions: np.ndarray) -> dict[str, Any]:
-    """A gene's row. The lead has the least p over its weight.
-
-    Of equally strong variants, the nearest to the gene's start leads, and then the first.
-    """
+    """A gene's row. The lead has the least p over its weight."""
     row: dict[str, Any] = {
         "gene_id": tests.gene_id,
         "context": tests.context,
@@ -28,12 +25,20 @@ def lead_of(tests: GeneTests, positions: np.ndarray) -> dict[str, Any]:
     }
     if not (gene := tests.gene):
         return row
-    log10_p = tests.columns["log10_p"] - gene.log10_weights
-    tied = np.flatnonzero(log10_p <= log10_p.min() + TIE * abs(tests.columns["log10_p"].min()))
-    lead = tied[np.abs(positions[tests.variant_rows[tied]] - tests.tss).argmin()]
+    distances = np.abs(positions[tests.variant_rows] - tests.tss)
+    lead = strongest(tests.columns["log10_p"], distances, gene.log10_weights)
     statistics = {name: values[lead] for name, values in tests.columns.items()}
     row |= {"log10_p_gene": gene.log10_p, "log10_p_any": gene.log10_p_any}
     return row | statistics | {"variant_row": tests.variant_rows[lead], "draws": gene.null_draws}
+
+
+def strongest(
+    log10_p: np.ndarray, distances: np.ndarray, log10_weights: np.ndarray | float = 0.0
+) -> int:
+    """Of equally strong variants, the nearest to the gene's start, and then the first."""
+    weighted = log10_p - log10_weights
+    tied = np.flatnonzero(weighted <= weighted.min() + TIE * abs(log10_p.min()))
+    return tied[distances[tied].argmin()]
 
 
 def lead_table(

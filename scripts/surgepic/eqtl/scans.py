@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
-from surgepic.eqtl.lead_null import DonorView
 from surgepic.eqtl.model.carriers import donors_at_ends, has_carriers
 from surgepic.eqtl.model.clustered import clustered_effects
 from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.donor_level import DonorRegression, donor_directions
 from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.model.inversion import LARGEST_INFLATION, RIDGE
 from surgepic.eqtl.model.mixed_model import (
@@ -20,6 +21,7 @@ from surgepic.eqtl.model.mixed_model import (
     WeightedGene,
 )
 from surgepic.eqtl.model.refit import MixedModel
+from surgepic.eqtl.model.relatives import inflation, term_inflation
 from surgepic.eqtl.model.scoring import ExpansionPoint, NullFitter
 from surgepic.eqtl.model.shuffles import shuffled_p
 
@@ -38,6 +40,9 @@ class StandardScan:
         donor_effects: fit a random intercept, if donors have repeated samples.
         donor_df: with that intercept, use REML and Student's t rather than ML and a Wald z.
         exposure: given this, expression is counts, and effects are log fold changes.
+        samples: the samples of `exposure` that are in use, if not all.
+        relatives: donors x donors, twice the kinship of related pairs. It widens the errors.
+        need_carriers: leave out variants with few, for donors that no filter of frequency saw.
     """
 
     def __init__(
@@ -48,10 +53,14 @@ class StandardScan:
         donor_effects: bool,
         donor_df: bool,
         exposure: Exposure | None = None,
+        samples: np.ndarray | None = None,
+        relatives: sparse.csr_array | None = None,
+        need_carriers: bool = False,
     ) -> None:
+        self._relatives, self._need_carriers = relatives, need_carriers
         self.design = Design(donors, covariates, np.empty((len(donors), 0)))
         self._model = None
-        self._basis: np.ndarray | None = None
+        self._directions: tuple[np.ndarray, np.ndarray] | None = None
         self._last: tuple[GeneSums, ExpansionPoint] | None = None
         self.name = "least squares"
         if donor_effects and self.design.within_donor_df() > 0:
@@ -61,7 +70,7 @@ class StandardScan:
             self.name = "donor intercepts"
         if exposure:
             self.design.fitter = CountFitter(
-                exposure, donors, self.design.basis, "donor" if self._model else "sample"
+                exposure, donors, self.design.basis, "donor" if self._model else "sample", samples
             )
             self.name += ", on counts"
 
@@ -77,29 +86,43 @@ class StandardScan:
     def test_genes(self, genes: Sequence[GeneSums], dosages: np.ndarray) -> Effects:
         """The effects (variants x genes) of variants x donors dosages."""
         centred = _centre(dosages, self.design)
-        if self._model:
-            genotypes = Genotypes(centred, centred)
-            tests = [self._model.test(gene, genotypes, self._null(gene)) for gene in genes]
-            return Effects.joined(tests, axis=1)
+        if self._need_carriers:
+            centred[~has_carriers(dosages, np.ones((dosages.shape[1], 2), np.float32))[:, 0]] = 0
         if self.shares_work:
-            return _simple_regression(self.design, genes, centred)
-        return Effects.joined([_simple_regression(self.design, [g], centred) for g in genes], 1)
+            effects = _simple_regression(self.design, genes, centred)
+        else:
+            effects = Effects.joined([self._test_alone(gene, centred) for gene in genes], axis=1)
+        if self._relatives is None:
+            return effects
+        return effects.widened(np.array([self._inflation(gene) for gene in genes]))
 
-    def donor_view(self, gene: GeneSums) -> DonorView:
-        """Covariates count as the donors' where more than half of them lies between donors."""
-        weights, loadings, scores = gene.gram, gene.cross[:, 0], gene.by_term[:, 0]
-        if self._model:
-            null = self._null(gene).gene
-            weights, loadings, scores = null.gram, null.loadings[0], null.scores[0]
-        scales = np.sqrt(weights[:, 0, 0])
-        if self._basis is None or not self.shares_work:
-            between = loadings / scales[:, None]
-            shares, directions = np.linalg.eigh(between.T @ between)
-            basis = between @ directions[:, shares > 0.5] / np.sqrt(shares[shares > 0.5])
-            self._basis = basis.astype(np.float32)
-        return DonorView(
-            scales.astype(np.float32), self._basis, (scores / scales).astype(np.float32)
+    def donor_regression(self, gene: GeneSums) -> DonorRegression:
+        weights, loadings, scores = self._by_donor(gene)
+        scales = np.sqrt(weights)
+        if self._directions is None or not self.shares_work:
+            self._directions = donor_directions(loadings / scales[:, None])
+        squares = gene.squares if self.design.n_samples == len(scales) else None
+        doubt = 0.0 if gene.doubt is None else gene.doubt[0]
+        return DonorRegression(
+            scales, *self._directions, scores / scales, squares, self._inflation(gene), doubt
         )
+
+    def _test_alone(self, gene: GeneSums, centred: np.ndarray) -> Effects:
+        if self._model:
+            return self._model.test(gene, Genotypes(centred, centred), self._null(gene))
+        return _simple_regression(self.design, [gene], centred)
+
+    def _by_donor(self, gene: GeneSums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """G, F and Z'Py."""
+        if not self._model:
+            return gene.gram[:, 0, 0], gene.cross[:, 0], gene.by_term[:, 0]
+        null = self._null(gene).gene
+        return null.gram[:, 0, 0], null.loadings[0], null.scores[0]
+
+    def _inflation(self, gene: GeneSums) -> float:
+        if self._relatives is None:
+            return 1.0
+        return float(inflation(self._by_donor(gene)[2][None], self._relatives)[0])
 
     def _null(self, gene: GeneSums) -> ExpansionPoint:
         assert self._model
@@ -121,6 +144,7 @@ class InteractionScan:
         exposure: given this, expression is counts, and effects are log fold changes.
         basis: see `Design`.
         samples: the samples of `exposure` that are in use, if not all.
+        relatives: as for `StandardScan`.
     """
 
     def __init__(
@@ -134,7 +158,9 @@ class InteractionScan:
         exposure: Exposure | None = None,
         basis: np.ndarray | None = None,
         samples: np.ndarray | None = None,
+        relatives: sparse.csr_array | None = None,
     ) -> None:
+        self._relatives = relatives
         self.design = design = Design(donors, covariates, contexts, basis)
         self._ends = donors_at_ends(donors, contexts) if donor_slopes else None
         self._intercepts = (donor_effects or donor_slopes) and design.within_donor_df() > 0
@@ -178,6 +204,11 @@ class InteractionScan:
         main = _centre(dosages, self.design)
         genotypes = Genotypes(main, main if permuted is None else _centre(permuted, self.design))
         effects, null = self._effects(gene, genotypes)
+        if self._relatives is not None:
+            factors = term_inflation(null, self._relatives)
+            if permuted is not None:
+                factors[1:] = 1  # permuted genotypes are not those of relatives
+            effects = effects.widened(factors)
         if gene.doubt is not None and permuted is None:
             effects = _allow_for_ambient(effects, gene.gram, gene.doubt)
         if self._ends is not None:

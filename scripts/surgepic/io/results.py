@@ -62,6 +62,12 @@ def write_tsv(table: pd.DataFrame, path: FilePath) -> None:
         safe.to_csv(partial, sep="\t", index=False, float_format="%.10g", compression=compression)
 
 
+def one_field(texts: Sequence[str]) -> list[str]:
+    """Text for a table that is written without quotes."""
+    plain = pd.DataFrame({"text": [" ".join(text.split()) for text in texts]}, dtype=object)
+    return _replace_in_text(plain, _FORMULA, "'")["text"].tolist()
+
+
 def read_parquet(path: FilePath, **options: Any) -> pd.DataFrame:
     # Arrow opens the file. If its threads held one of Python's, a short job could abort at its
     # exit (apache/arrow#34314).

@@ -11,6 +11,10 @@ class DataSets:
         cohorts, traits, atlases = (settings[key] for key in ("cohorts", "traits", "atlases"))
         self.cell_cohorts = _with(cohorts, "from_counts")
         self.table_cohorts = [name for name in cohorts if name not in self.cell_cohorts]
+        self.typed_cohorts, self.exported = (
+            _with(cohorts, "cell_type_eqtls"),
+            _with(cohorts, "export"),
+        )
         self.cell_atlases = _with(atlases, "from_counts")
         self.autosomes = {name: regression_chromosomes(p) for name, p in settings["panels"].items()}
 

@@ -16,16 +16,22 @@ from surgepic.cells.filters import (
     small_donors,
     too_shallow,
 )
-from surgepic.cells.finish import cohort_from_pseudocells, mark_filtered_genes, place_counted_genes
+from surgepic.cells.finish import (
+    cohort_from_pseudocells,
+    mark_filtered_genes,
+    place_counted_genes,
+    summed_sizes,
+)
 from surgepic.cells.normalise import normalise
 from surgepic.cells.pseudocells import donors_of_block, join, make_pseudocells, suitable_resolution
 from surgepic.cells.size_factors import deal_into_rings
+from surgepic.cohort.by_type import FEWEST_CELLS, TypeSums
 from surgepic.cohort.selection import left_out, select_samples
-from surgepic.errors import FilePath, Files, Settings
+from surgepic.errors import Files, Settings
 from surgepic.io.counts.metadata import annotation_name
 from surgepic.io.counts.open import Counts, open_counts
 from surgepic.io.genes import read_genes
-from surgepic.io.results import read_parquet, write_parquet, write_tsv
+from surgepic.io.results import read_parquet, write_parquet
 from surgepic.ledger import Ledger
 from surgepic.progress import progress
 from surgepic.stages.samples import without_uncovered
@@ -36,7 +42,7 @@ from surgepic.work.cells import (
     write_normalisation,
     write_pseudocells,
 )
-from surgepic.work.cohort import write_cohort
+from surgepic.work.cohort import read_scaled, write_prepared
 
 LABELS = ("donor", "batch", "cell_type", "ancestry", "pseudocell")
 
@@ -107,17 +113,22 @@ def normalise_cells(
 
 
 def cluster_block(
-    files: Files, output: FilePath, settings: Settings, *, block: int, seed: int
+    files: Files, outputs: Files, settings: Settings, *, block: int, seed: int
 ) -> None:
-    """Make the pseudocells of one of the `donor_blocks`, numbered from 1."""
+    """Make the pseudocells of one of the `donor_blocks`, numbered from 1, and its `types`."""
     cells, scaling = read_parquet(files["cells"]), read_normalisation(files["normalisation"])
     store = CellStore(Path(files["store"], "donors"), len(scaling.gene_status))
     own = donors_of_block(cells, block, settings["donor_blocks"])
-    donors = store.grouped(own, cells["input_row"].to_numpy())
+    rows = cells["input_row"].to_numpy()
     options = {key: settings[key] for key in ("resolution", "neighbours", "clustering_pcs")}
     if options["resolution"] == "auto":
         options["resolution"] = suitable_resolution(cells)
-    write_pseudocells(make_pseudocells(donors, cells, scaling, seed=seed, **options), output)
+    pseudocells = make_pseudocells(store.grouped(own, rows), cells, scaling, seed=seed, **options)
+    write_pseudocells(pseudocells, outputs["pseudocells"])
+    # From each cell's own label, as a pseudocell can mix types.
+    cells = cells.assign(group=cells.get("cell_type"))
+    labelled = store.grouped(own[cells["group"].notna()], rows)
+    write_pseudocells(make_pseudocells(labelled, cells, scaling, seed=seed), outputs["types"])
 
 
 def gather_pseudocells(files: Files, outputs: Files, settings: Settings) -> None:
@@ -131,9 +142,39 @@ def gather_pseudocells(files: Files, outputs: Files, settings: Settings) -> None
         **{key: settings[key] for key in keys},
         ledger=ledger,
     )
-    write_cohort(cohort, read_parquet(files["left_out"]), outputs)
-    write_tsv(cells, outputs["cells"])
+    write_prepared(cohort.after(read_parquet(files["left_out"])), outputs)
+    write_parquet(cells, outputs["cells"])
     write_parquet(ledger.table(), outputs["ledger"])
+
+
+def read_type_sums(files: Files, donors: np.ndarray, batch: str | None, ledger: Ledger) -> TypeSums:
+    """From the `blocks` of types, for these donors and the rows of the cohort's `genes`."""
+    genes, cells = read_parquet(files["cell_genes"]), read_parquet(files["cells"])
+    sums = join(map(read_pseudocells, files["blocks"]), *genes[["in_pseudocells", "summed"]].sum())
+    cells = cells.assign(donor=pd.Index(donors).get_indexer(cells["donor_id"]))
+    own = cells.iloc[sums.rows]
+    samples = own[["cell_type", "donor"]].groupby(sums.pseudocell).first()
+    samples["n_cells"] = np.bincount(sums.pseudocell)
+    samples = samples[(samples["donor"] >= 0) & (samples["n_cells"] >= FEWEST_CELLS)]
+    samples = samples.sort_values(["cell_type", "donor"])
+    before, reason = (cells["donor"] >= 0).sum(), f"no label, or under {FEWEST_CELLS} in its donor"
+    ledger.record("cells", "cell types", before, before - samples["n_cells"].sum(), reason)
+
+    is_counts = genes["summed"].any()
+    ids = pd.Index(genes["gene_id"][genes["summed" if is_counts else "in_pseudocells"]])
+    rows = ids.get_indexer(
+        read_parquet(files["genes"]).query("row >= 0").sort_values("row")["gene_id"]
+    )
+    values = (sums.counts if is_counts else sums.means)[np.ix_(rows, samples.index)]
+    sizes = pd.DataFrame()
+    if is_counts:
+        sizes = summed_sizes(own, sums.pseudocell, batch).iloc[samples.index].reset_index(drop=True)
+    else:
+        # In SDs of the pseudocells, as the cohort's other effects are.
+        scaled, pseudocells = read_scaled(files)
+        spreads = pd.Series(pseudocells.std(axis=1), scaled["gene_id"])
+        values /= spreads[ids[rows]].to_numpy()[:, None]
+    return TypeSums(values, samples.reset_index(drop=True), sizes)
 
 
 def choose_cells(
@@ -141,7 +182,8 @@ def choose_cells(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The cells to use, sorted by ID and indexed by input row; their annotations; who is left out.
 
-    The cells have `cell_id` and `donor_id`, `batch` if that is set, and `group` if `pseudocell` is.
+    The cells have `cell_id` and `donor_id`, `batch` and `cell_type` if those are set, and `group`
+    if `pseudocell` is.
     """
     labels = {key: counts.labels(settings[key], key) for key in LABELS if settings[key]}
     annotations, unused = select_samples(
@@ -156,6 +198,8 @@ def choose_cells(
     annotations, uncovered = without_uncovered(annotations, settings["covariates"], ledger, "cells")
     cells = pd.DataFrame({"cell_id": annotations.pop("sample_id")})
     cells["donor_id"] = annotations.pop("donor_id")
+    if "cell_type" in labels:
+        cells["cell_type"] = labels["cell_type"].astype(object)
     for key, name in (("batch", "batch"), ("pseudocell", "group")):
         if key in labels:
             cells[name] = labels[key]

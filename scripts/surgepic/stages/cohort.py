@@ -19,7 +19,7 @@ from surgepic.limits import COVARIATES, refuse_beyond
 from surgepic.stages.genotypes import read_extent
 from surgepic.stages.samples import covariate_table, gene_annotation, table_samples
 from surgepic.values import infer_types
-from surgepic.work.cohort import read_pruned_genotypes, write_cohort
+from surgepic.work.cohort import read_pruned_genotypes, write_prepared
 
 
 def table_cohort(files: Files, outputs: Files, settings: Settings) -> None:
@@ -53,7 +53,7 @@ def table_cohort(files: Files, outputs: Files, settings: Settings) -> None:
         where=path,
         **{key: settings[key] for key in ("model", "scale", "batch")},
     )
-    write_cohort(cohort, left_out, outputs)
+    write_prepared(cohort.after(left_out), outputs)
     write_parquet(ledger.table(), outputs["ledger"])
 
 

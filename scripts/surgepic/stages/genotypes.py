@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import chain
@@ -12,21 +13,23 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from surgepic.cohort.same_genome import Extent, require_listed_variants
-from surgepic.cohort.variants import VariantFilter, arrange, summarise
+from surgepic.cohort.variants import ROUNDING, VariantFilter, arrange, summarise
 from surgepic.errors import FilePath, Files, InputError, Settings, examples
 from surgepic.file_names import PSEUDOAUTOSOMAL, genotypes_of
 from surgepic.genome.chromosomes import ALIASED, as_listed, chromosome_name
+from surgepic.genome.variants import minor_frequency
 from surgepic.io.genotypes.open import open_genotypes
 from surgepic.io.genotypes.source import VARIANTS, GenotypeSource
-from surgepic.io.results import atomic, write_parquet
+from surgepic.io.results import atomic, read_parquet, write_parquet
 from surgepic.ledger import Ledger
 from surgepic.limits import PEOPLE, refuse_beyond
 from surgepic.progress import progress
-from surgepic.work.dosages import STEPS, spool_dosages
+from surgepic.work.dosages import STEPS, open_dosages, spool_dosages
 
 _SUMMARISED = pa.schema(
     [*VARIANTS, ("effect_allele_frequency", pa.float64()), ("call_rate", pa.float64())]
 )
+VALUES_AT_ONCE = 2**22
 _NOTES = b"surgepic"  # the key of the variant table's metadata
 
 log = logging.getLogger(__name__)
@@ -81,6 +84,44 @@ def store_chromosome(
     }
     with atomic(outputs["variants"]) as partial:
         pq.write_table(variants.replace_schema_metadata({_NOTES: json.dumps(notes)}), partial)
+    write_parquet(ledger.table(), outputs["ledger"])
+
+
+def keep_donors(files: Files, outputs: Files, settings: Settings) -> None:
+    """A chromosome's store for the donors of `samples`, from that of the `prepared` ones."""
+    before, after = (
+        read_parquet(files[key])["donor_id"].unique() for key in ("prepared", "samples")
+    )
+    variants, store, ledger = (
+        pq.read_table(files["variants"]),
+        open_dosages(files["dosages"]),
+        Ledger(),
+    )
+    if len(after) == len(before):
+        with atomic(outputs["dosages"]) as partial:
+            shutil.copyfile(files["dosages"], partial)
+    else:
+        columns = pd.Index(before).get_indexer(after)
+        frequency, kept = (
+            variants["effect_allele_frequency"].to_numpy().copy(),
+            np.ones(len(variants), bool),
+        )
+        with spool_dosages(len(after), outputs["dosages"]) as spool:
+            blocks = 1 + len(variants) * len(before) // VALUES_AT_ONCE
+            for rows in np.array_split(np.arange(len(variants)), blocks):
+                values = store.called(rows)[:, columns]
+                summary = summarise(values, store.ploidy(rows, frequency[rows]))
+                frequency[rows] = summary.frequency
+                common = minor_frequency(summary.frequency) >= settings["min_maf"] - ROUNDING
+                kept[rows] = summary.varies & common
+                spool.add(values[kept[rows]], summary.mean[kept[rows]])
+            spool.write(np.arange(kept.sum()), outputs["dosages"])
+        reason, lost = "too rare without the donors left out", variants["variant_id"].filter(~kept)
+        ledger.record("variants", "donor checks", len(kept), len(lost), reason, lost)
+        at = variants.column_names.index("effect_allele_frequency")
+        variants = variants.set_column(at, variants.field(at), [frequency]).filter(kept)
+    with atomic(outputs["variants"]) as partial:
+        pq.write_table(variants, partial)
     write_parquet(ledger.table(), outputs["ledger"])
 
 

@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.analyses import Study, shape_like
@@ -21,11 +23,18 @@ from surgepic.eqtl.leads import (
 )
 from surgepic.eqtl.quantiles import PValueCounts, quantile_table
 from surgepic.eqtl.scans import StandardScan
+from surgepic.eqtl.signals import Signals, signal_posteriors
 from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.errors import Files, Settings, require_columns
 from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.seeds import generator
-from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure
+from surgepic.work.cohort import (
+    read_ancestry,
+    read_covariate_matrix,
+    read_donors,
+    read_exposure,
+    read_relatives,
+)
 from surgepic.work.contexts import draw_donor_order, read_contexts
 from surgepic.work.dosages import open_dosages
 from surgepic.work.pairs import VARIANT_TYPES, read_shards, write_pairs
@@ -43,12 +52,13 @@ def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str, 
         donor_effects=settings["donor_effects"] is not False,
         donor_df=settings["donor_slopes"],
         exposure=exposure,
+        relatives=structure_of(files, settings, donors).get("relatives"),
     )
     window, counts = settings["cis_window"], exposure is not None
     null = None
     if settings["gene_p"] == "ld":
-        null = LeadNull(_donor_ranks(files), generator(seed, "lead null"))
-    analysis = Analysis(scan, lead_null=null)
+        null = LeadNull(ranks_of_donors(files), generator(seed, "lead null"))
+    analysis = Analysis(scan, lead_null=null, fine_mapping=settings["fine_mapping"])
     run_scan(files, outputs, [analysis], chrom=chrom, cis_window=window, counts=counts)
 
 
@@ -60,7 +70,7 @@ def scan_interactions(
     orders = None
     if run == "real" and settings["null_draws"]:
         orders = shuffles(
-            _donor_ranks(files), settings["null_draws"], generator(seed, "null draws")
+            ranks_of_donors(files), settings["null_draws"], generator(seed, "null draws")
         )
     study = Study(
         donors,
@@ -71,6 +81,7 @@ def scan_interactions(
         exposure=exposure,
         weighted=settings["gene_p"] == "ld",
         shuffles=orders,
+        **structure_of(files, settings, donors),
     )
     analyses, window = _analyses(files, study, kind, settings), settings["cis_window"]
     counts = exposure is not None
@@ -110,20 +121,23 @@ def run_scan(
     counts: bool = False,
     **tags: str,
 ) -> None:
-    """Scan a chromosome, and write `leads`, and `pairs` and `p_counts` if `outputs` names them.
+    """Scan a chromosome, and write `leads`, and `pairs` if `outputs` names them.
 
-    Interaction scans give `tags`, which become constant columns of `leads` and `p_counts`.
+    Standard scans also write `sets` and `signals`. Interaction scans read those `signals`, write
+    `p_counts`, and give `tags`, which become constant columns of that and of `leads`.
     """
     for name in dict.fromkeys(analysis.scan.name for analysis in analyses):
         log.info("Model: %s", name)
     variants = read_parquet(files["variants"], columns=list(VARIANT_TYPES))
     chromosome = open_chromosome(files, chrom, counts=counts)
     interactions = bool(tags)
+    if interactions:
+        chromosome = replace(chromosome, signals=signal_posteriors(read_parquet(files["signals"])))
     labels = ["gene_id", "context"] if interactions else ["gene_id"]
     statistics = INTERACTION_STATISTICS if interactions else STATISTICS
-    leads, p_counts = [], PValueCounts()
+    leads, p_counts, signals = [], PValueCounts(), Signals()
     with ExitStack() as stack:
-        collectors: list[Any] = [p_counts] if interactions else []
+        collectors: list[Any] = [p_counts if interactions else signals]
         if "pairs" in outputs:
             pairs = write_pairs(outputs["pairs"], variants, labels=labels, statistics=statistics)
             collectors.append(stack.enter_context(pairs))
@@ -139,6 +153,8 @@ def run_scan(
     write_parquet(table, outputs["leads"])
     if interactions:
         write_parquet(p_counts.table().assign(**tags), outputs["p_counts"])
+    else:
+        write_signals(signals, variants, outputs)
 
 
 def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
@@ -152,7 +168,22 @@ def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
     )
 
 
-def _donor_ranks(files: Files) -> np.ndarray:
+def structure_of(files: Files, settings: Settings, donors: np.ndarray) -> dict[str, Any]:
+    """The `ancestry` and the `relatives` of a `Study`."""
+    if not settings["structure"]:
+        return {}
+    return {
+        "ancestry": read_ancestry(files["covariates"], len(donors)),
+        "relatives": read_relatives(files["kinship"], donors.max() + 1),
+    }
+
+
+def write_signals(signals: Signals, variants: pd.DataFrame, outputs: Files) -> None:
+    write_parquet(signals.credible_sets(variants), outputs["sets"])
+    write_parquet(signals.bayes_factors(), outputs["signals"])
+
+
+def ranks_of_donors(files: Files) -> np.ndarray:
     count = len(read_parquet(files["variants"], columns=["pos"]))
     rows = np.arange(0, count, 1 + count // RANKING_VARIANTS)
     return donor_ranks(open_dosages(files["dosages"]).rows(rows))

@@ -5,37 +5,45 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from surgepic.cohort.finish import Cohort
+from surgepic.cohort.kinship import genotype_correlations
 from surgepic.cohort.pcs import prune, thin
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import FilePath, Files
-from surgepic.io.results import (
-    atomic,
-    read_parquet,
-    write_array,
-    write_arrays,
-    write_parquet,
-    write_tsv,
-)
+from surgepic.io.results import atomic, read_parquet, write_array, write_arrays, write_parquet
 from surgepic.work.dosages import open_dosages
 
 STATE_PCS = 10
+TABLES = ("samples", "genes", "expression_pcs", "sizes")
 
 
-def write_cohort(cohort: Cohort, left_out: pd.DataFrame, output: Files) -> None:
+def write_cohort(cohort: Cohort, output: Files) -> None:
     write_array(cohort.expression, output["expression"])
     scaled = pd.DataFrame() if cohort.scaled is None else cohort.scaled
     write_arrays(
         output["scaled"], values=scaled.to_numpy(np.float32), genes=scaled.index.to_numpy(str)
     )
     write_array(cohort.counts, output["counts"])
-    write_parquet(cohort.sizes, output["sizes"])
-    write_parquet(cohort.samples, output["samples"])
-    write_parquet(cohort.genes, output["genes"])
-    write_parquet(cohort.expression_pcs, output["expression_pcs"])
-    write_tsv(cohort.samples, output["samples_tsv"])
-    write_tsv(pd.concat([left_out, cohort.outliers]), output["left_out"])
+    for name in TABLES:
+        write_parquet(getattr(cohort, name), output[name])
+
+
+def write_prepared(cohort: Cohort, output: Files) -> None:
+    """Before the checks of its donors."""
+    write_cohort(cohort, output)
+    write_parquet(cohort.left_out, output["left_out"])
+
+
+def read_prepared(files: Files) -> Cohort:
+    with np.load(files["scaled"]) as saved:
+        scaled = pd.DataFrame(saved["values"], saved["genes"]) if len(saved["genes"]) else None
+    return Cohort(
+        **{name: np.load(files[name], mmap_mode="r") for name in ("expression", "counts")},
+        **{name: read_parquet(files[name]) for name in (*TABLES, "left_out")},
+        scaled=scaled,
+    )
 
 
 def read_scaled(files: Files) -> tuple[pd.DataFrame, np.ndarray]:
@@ -95,6 +103,16 @@ def read_covariate_matrix(path: FilePath, n_samples: int) -> np.ndarray:
     # Parquet forgets the row count of a table without columns.
     table = read_parquet(path)
     return table.to_numpy(float).reshape(n_samples, table.shape[1])
+
+
+def read_ancestry(path: FilePath, n_samples: int) -> np.ndarray:
+    """The genotype PCs among the covariates."""
+    pcs = read_parquet(path).filter(regex=r"^genotype_pc_\d+$")
+    return pcs.to_numpy(float).reshape(n_samples, pcs.shape[1])
+
+
+def read_relatives(path: FilePath, n_donors: int) -> sparse.csr_array | None:
+    return genotype_correlations(read_parquet(path), n_donors)
 
 
 def read_state_covariates(files: Files, n_samples: int) -> np.ndarray:

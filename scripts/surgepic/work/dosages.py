@@ -37,6 +37,17 @@ class Dosages:
 
     def rows(self, which: slice | np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """Some variants x all people. A missing call has the variant's mean."""
+        return self._filled(which, dtype, None)
+
+    def called(self, which: slice | np.ndarray) -> np.ndarray:
+        """As `rows`, with -1 for a missing call."""
+        return self._filled(which, np.float64, -1)
+
+    def ploidy(self, which: slice | np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+        """Of the variants that have these effect allele frequencies."""
+        return np.rint(self._records["mean"][which] / frequencies)
+
+    def _filled(self, which: slice | np.ndarray, dtype: DTypeLike, gap: int | None) -> np.ndarray:
         records = self._records[which if isinstance(which, slice) or len(which) else slice(0)]
         codes = _codes(records)
         values = codes.astype(dtype)
@@ -46,7 +57,7 @@ class Dosages:
             missing = codes == MISSING_DOSAGE
             values /= STEPS
         if missing.any():
-            np.copyto(values, records["mean"][:, None], where=missing)
+            np.copyto(values, gap or records["mean"][:, None], where=missing)
         return values
 
 

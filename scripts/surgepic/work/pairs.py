@@ -24,6 +24,7 @@ VARIANT_TYPES = {
     "other_allele": _TEXT,
     "effect_allele_frequency": pa.float64(),
 }
+LABELS = ("context", "cell_type")
 ROWS_AT_ONCE = 500_000
 
 
@@ -53,8 +54,10 @@ class PairWriter:
         owners = np.repeat(np.arange(len(waiting)), sizes)
 
         def column(name: str) -> pa.Array:
-            if name in ("gene_id", "context"):
-                return _repeated_text([getattr(tests, name) for tests in waiting], owners)
+            if name == "gene_id":
+                return _repeated_text([tests.gene_id for tests in waiting], owners)
+            if name in LABELS:
+                return _repeated_text([tests.context for tests in waiting], owners)
             if name not in VARIANT_TYPES:
                 return np.concatenate([tests.columns[name] for tests in waiting])
             if VARIANT_TYPES[name] == _TEXT:
@@ -69,7 +72,7 @@ class PairWriter:
 def write_pairs(
     path: FilePath, variants: pd.DataFrame, *, labels: list[str], statistics: list[str]
 ) -> Iterator[PairWriter]:
-    """A writer of the columns `labels` (`gene_id`, perhaps `context`), variant, `statistics`."""
+    """A writer of the columns `labels` (`gene_id`, perhaps of `LABELS`), variant, `statistics`."""
     types = dict.fromkeys(labels, _TEXT) | VARIANT_TYPES | dict.fromkeys(statistics, pa.float64())
     text = [name for name, kind in types.items() if kind == _TEXT]
     with (
@@ -92,11 +95,12 @@ def pair_batches(
 ) -> Iterator[pd.DataFrame]:
     """`gene_id context variant_row` and the columns, in at least one batch.
 
-    `variant_row` counts along `variant_ids`. Standard eQTLs have the context "standard".
+    `variant_row` counts along `variant_ids`. Standard eQTLs have the context "standard", or their
+    cell type.
     """
     known = pa.array(variant_ids, pa.string())
     with pq.ParquetFile(path) as file:
-        keys = [key for key in ("gene_id", "context") if key in file.schema_arrow.names]
+        keys = [key for key in ("gene_id", *LABELS) if key in file.schema_arrow.names]
         wanted = [*keys, "variant_id", *columns]
         held = file.schema_arrow.empty_table().select(wanted)
         for batch in file.iter_batches(ROWS_AT_ONCE, columns=wanted):
@@ -106,6 +110,21 @@ def pair_batches(
                 yield _frame(held[:last_gene], known)
                 held = held[last_gene:]
         yield _frame(held, known)
+
+
+def by_position(path: FilePath) -> Iterator[pa.Table]:
+    """A chromosome's pairs in order of position, a few genes' windows at a time."""
+    with pq.ParquetFile(path) as file:
+        groups = range(file.num_row_groups)
+        firsts = [pc.min(file.read_row_group(n, ["pos"])["pos"]).as_py() for n in groups]
+        later = np.minimum.accumulate([np.iinfo(np.int64).max, *firsts[:0:-1]])[::-1]
+        held = []
+        for group, first in zip(groups, later, strict=False):
+            pairs = pa.concat_tables([*held, file.read_row_group(group)])
+            done = pc.less(pairs["pos"], first)
+            held = [pairs.filter(pc.invert(done))]
+            if pc.any(done).as_py():
+                yield pairs.filter(done).combine_chunks().sort_by("pos")
 
 
 def read_shards(paths: Iterable[FilePath]) -> pd.DataFrame:
@@ -121,6 +140,7 @@ def _repeated_text(values: list[str] | pd.Series, indices: np.ndarray) -> pa.Dic
 def _frame(pairs: pa.Table, known: pa.Array) -> pd.DataFrame:
     rows = pc.index_in(pairs["variant_id"].cast(pa.string()), known)
     frame = pairs.drop_columns("variant_id").to_pandas(strings_to_categorical=True)
+    frame = frame.rename(columns=dict.fromkeys(LABELS, "context"))
     if "context" not in frame:
         frame["context"] = pd.Series("standard", frame.index, "category")
     return frame.assign(variant_row=rows.to_numpy())

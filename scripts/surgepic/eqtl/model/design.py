@@ -75,9 +75,7 @@ class Design:
     ) -> Iterator[GeneSums]:
         """As `gene_sums`, one at a time. `samples` are the block's columns that the design has."""
         if self.fitter:
-            yield from self._weighted_sums(
-                self.fitter.fit(expression), self.fitter.exposure.ambient
-            )
+            yield from self.weighted_sums(self.fitter.fit(expression))
             return
         values = np.asarray(expression if samples is None else expression.take(samples, 1), float)
         require_finite(values, "expression values")
@@ -87,7 +85,7 @@ class Design:
         for gene in range(len(values)):
             yield GeneSums(by_term[..., gene], squares[gene], self.gram, self.cross)
 
-    def _weighted_sums(self, working: Working, ambient: float = 0) -> Iterator[GeneSums]:
+    def weighted_sums(self, working: Working) -> Iterator[GeneSums]:
         """With L L' = X'WX, the columns of X inv(L)' are orthonormal under the gene's weights."""
         rank = self.basis.shape[1]
         products = weighted_products(working.weights, self.basis)
@@ -99,7 +97,7 @@ class Design:
         squares = np.vecdot(weighted, working.response) - np.vecdot(fitted, fitted)
         squares += working.shortfall
         doubts = [None] * len(squares)
-        if ambient and self.n_terms > 1:
+        if self.fitter and (ambient := self.fitter.exposure.ambient):
             inverses = np.linalg.pinv(
                 weighted_products(working.weights, self.terms), hermitian=True
             )

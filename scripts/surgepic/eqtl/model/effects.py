@@ -1,7 +1,7 @@
 """What every test returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,11 @@ class Effects:
     def joined(cls, parts: Iterable["Effects"], axis: int = 0) -> Self:
         fields = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(*(np.concatenate(values, axis) for values in fields if values[0] is not None))
+
+    def widened(self, inflation: np.ndarray) -> Self:
+        """With each term's variance multiplied."""
+        factors = np.sqrt(inflation)
+        return replace(self, se=self.se * factors, statistic=self.statistic / factors)
 
     def column(self, place: int, variants: slice) -> Self:
         estimates = self.beta, self.se, self.statistic, self.df
