@@ -12,6 +12,7 @@ dependencies:
       - igraph>=0.11.2
       - jinja2>=3.1
       - jsonschema>=4.21
+      - liftover>=1.5
       - llvmlite>=0.46
       - matplotlib>=3.10
       - numba>=0.64

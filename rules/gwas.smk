@@ -1,5 +1,6 @@
 rule harmonise:
     input:
+        unpack(chains_between(trait_and_panel_builds)),
         sumstats=trait.file("sumstats"),
         variants=by_panel_chromosome(PANEL_VARIANTS),
         dosages=by_panel_chromosome(PANEL_DOSAGES),
@@ -24,9 +25,10 @@ rule harmonise:
         ),
         runtime=request(10, 0.02, of="sumstats"),
     params:
-        settings=trait.settings("columns", "n", "min_imputation_r2", "panel", "build"),
+        settings=trait.settings("columns", "n", "min_imputation_r2", "panel"),
+        builds=trait_and_panel_builds,
         chromosomes=lambda w: PANELS[trait.of(w)["panel"]]["chromosomes"],
-        stamps=stamps(trait.file("sumstats")),
+        stamps=stamps(trait.file("sumstats"), chain_files(trait_and_panel_builds)),
         code=code_hash("harmonise"),
     script:
         "../scripts/harmonise.py"
@@ -44,6 +46,7 @@ use rule harmonise as harmonise_without_panel with:
         trait=one_of(name for name in NAMES.with_sumstats if not TRAITS[name]["panel"]),
     params:
         settings=trait.settings("columns", "n", "min_imputation_r2", "panel"),
+        builds=[],
         chromosomes=[],
         stamps=stamps(trait.file("sumstats")),
         code=code_hash("harmonise"),

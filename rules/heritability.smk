@@ -35,6 +35,7 @@ rule score_baseline:
 
 rule score_eqtl_effects:
     input:
+        unpack(chains_between(cohort_and_panel_builds)),
         **PANEL_AUTOSOME_FILES,
         checked=GATE,
         supplied=lambda w: ldsc_files(panel.of(w)),
@@ -47,22 +48,30 @@ rule score_eqtl_effects:
         surge=cohort.by_chromosome(rules.interaction_scan.output.pairs.replace("{kind}", "surge")),
     output:
         scores=f"{COHORT_WORK}/ldsc/{{panel}}.npz",
+        ledger=f"{COHORT_WORK}/ledger/heritability.{{panel}}.parquet",
     log:
         "results/logs/cohorts/{cohort}/score_eqtl_effects.{panel}.log",
     conda:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1500, 12, of="variants"),
+        mem_mb=total(request(1500, 12, of="variants"), request(0, 10, of="cohort_variants")),
         runtime=request(20, 0.05, of="dosages"),
     params:
         settings=panel.settings("baseline_ld", "ld_window"),
         chromosomes=lambda w: NAMES.autosomes[w.panel],
         cohort_chromosomes=cohort.setting("chromosomes"),
-        stamps=stamps(lambda w: ldsc_files(panel.of(w))),
+        builds=cohort_and_panel_builds,
+        stamps=stamps(lambda w: ldsc_files(panel.of(w)), chain_files(cohort_and_panel_builds)),
         code=code_hash("score_eqtl_effects"),
     script:
         "../scripts/score_eqtl_effects.py"
+
+
+LEDGERS += dict.fromkeys(
+    rules.score_eqtl_effects.output.ledger.format(cohort=c, panel=TRAITS[t]["panel"])
+    for c, t in NAMES.heritability_links
+)
 
 
 rule heritability_curves:

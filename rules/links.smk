@@ -13,7 +13,10 @@ TARGETS["links"] += [
 
 rule colocalise:
     input:
+        unpack(chains_between(lambda w: link_builds(w).values())),
+        checked=GATE,
         sumstats=SUMSTATS,
+        aligned=branch(lambda w: w.trait in NAMES.pruned, ALIGNED),
         sizes=SIZES,
         model=MODEL,
         variants=cohort.by_chromosome(VARIANTS),
@@ -43,7 +46,6 @@ rule colocalise:
     params:
         settings=cohort.settings(
             "chromosomes",
-            "build",
             "coloc_p1",
             "coloc_p2",
             "coloc_p12",
@@ -53,6 +55,8 @@ rule colocalise:
         ),
         kinds=lambda w: COLOC_KINDS[w.cohort],
         case_fraction=trait.setting("case_fraction"),
+        builds=link_builds,
+        stamps=stamps(chain_files(lambda w: link_builds(w).values())),
         code=code_hash("colocalise"),
     script:
         "../scripts/colocalise.py"

@@ -68,6 +68,38 @@ def of_other_cohort(w):
     return files | {key: cohort.by_chromosome(shards[key])({"cohort": w.other}) for key in shards}
 
 
+def chains_between(builds):
+    """Inputs, by the keys of `chains`. A job whose data sets share a build reruns for none."""
+    return lambda w: SETTINGS["chains"] if len(set(builds(w))) > 1 else {}
+
+
+def chain_files(builds):
+    """The same files, for `stamps`."""
+    return lambda w: list(chains_between(builds)(w).values())
+
+
+def trait_and_panel_builds(w):
+    return [trait.of(w)["build"], PANELS[trait.of(w)["panel"]]["build"]]
+
+
+def cohort_and_panel_builds(w):
+    return [cohort.of(w)["build"], panel.of(w)["build"]]
+
+
+def both_cohorts_builds(w):
+    return [cohort.of(w)["build"], COHORTS[w.other]["build"]]
+
+
+def link_builds(w):
+    """The builds of a link's `cohort`, its `trait` and, if that has one, the `panel`."""
+    owners = {
+        "cohort": cohort.of(w),
+        "trait": trait.of(w),
+        "panel": PANELS.get(trait.of(w)["panel"]),
+    }
+    return {name: owner["build"] for name, owner in owners.items() if owner}
+
+
 def known_columns(w):
     """A param that is empty for other kinds, so that naming a column reruns none of them."""
     settings = cohort.of(w)

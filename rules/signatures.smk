@@ -40,11 +40,14 @@ rule place_cells:
 rule replicate:
     input:
         unpack(of_other_cohort),
+        unpack(chains_between(both_cohorts_builds)),
+        checked=GATE,
         signatures=rules.surge_contexts.output.signatures,
         variance=rules.surge_contexts.output.variance,
         hits=INTERACTION_GENES,
         own_samples=SAMPLES,
         own_genes=GENES,
+        own_variants=cohort.by_chromosome(VARIANTS),
         own_scaled=SCALED,
         own_expression=EXPRESSION,
     output:
@@ -61,6 +64,8 @@ rule replicate:
             request(1500, 18, of="covariates"),
             request(0, 1.5, of="expression"),
             request(0, 1, of="own_expression"),
+            request(0, 10, of="variants"),
+            request(0, 10, of="own_variants"),
         ),
         runtime=request(30, 5, of="covariates"),
     params:
@@ -68,6 +73,7 @@ rule replicate:
         other=lambda w: cohort.settings("build", "chromosomes", "donor_effects", "donor_slopes")(
             {"cohort": w.other}
         ),
+        stamps=stamps(chain_files(both_cohorts_builds)),
         code=code_hash("replicate"),
     script:
         "../scripts/replicate.py"

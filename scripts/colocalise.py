@@ -14,5 +14,6 @@ with job(snakemake.log[0], snakemake.threads):
         params.settings,
         kinds=params.kinds,
         case_fraction=params.case_fraction,
+        builds=params.builds,
         names=(f"traits.{wildcards.trait}", f"cohorts.{wildcards.cohort}"),
     )

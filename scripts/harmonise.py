@@ -9,5 +9,9 @@ if TYPE_CHECKING:
 with job(snakemake.log[0], snakemake.threads):
     params = snakemake.params
     harmonise_trait(
-        dict(snakemake.input), dict(snakemake.output), params.settings, params.chromosomes
+        dict(snakemake.input),
+        dict(snakemake.output),
+        params.settings,
+        params.chromosomes,
+        params.builds,
     )

@@ -7,5 +7,8 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    params = snakemake.params
-    replicate(dict(snakemake.input), dict(snakemake.output), params.settings, params.other)
+    params, wildcards = snakemake.params, snakemake.wildcards
+    names = f"cohorts.{wildcards.cohort}", f"cohorts.{wildcards.other}"
+    replicate(
+        dict(snakemake.input), dict(snakemake.output), params.settings, params.other, names=names
+    )

@@ -76,8 +76,10 @@ def read_with_pyarrow(folder):
 def harmonise_as_the_job_does(folder):
     files = {"sumstats": folder / "gwas.tsv", "dosages": [folder / "dosages"]}
     files["variants"] = [folder / f"{chrom}.parquet" for chrom in CHROMOSOMES]
-    settings = {"panel": "p", "build": "GRCh37", "columns": {}, "n": None, "min_imputation_r2": 0.3}
-    harmonise_trait(files, named(folder, "sumstats aligned ledger"), settings, CHROMOSOMES)
+    settings = {"panel": "p", "columns": {}, "n": None, "min_imputation_r2": 0.3}
+    harmonise_trait(
+        files, named(folder, "sumstats aligned ledger"), settings, CHROMOSOMES, ["GRCh37"] * 2
+    )
     return pq.read_metadata(folder / "aligned").num_rows
 
 

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from surgepic.io.results import write_arrays
 from surgepic.ldsc.baseline import panel_baseline
+from surgepic.ledger import Ledger
 from surgepic.links.heritability import heritability_table
 from surgepic.stages.links import score_eqtl_effects
 from surgepic.work.contexts import Contexts, write_contexts
@@ -60,7 +61,8 @@ def our_curve(folder):
     files |= {key: [folder / f"{key}.parquet"] for key in ("standard", "surge")}
     files["dosages"] = [folder / "dosages.npy"]
     settings = {"baseline_ld": None, "ld_window": ld.WINDOW}
-    scored = score_eqtl_effects(files, settings, ["22"], ["22"])
+    sides = {"builds": ["GRCh37"] * 2, "names": ("cohort", "panel")}
+    scored = score_eqtl_effects(files, settings, ["22"], ["22"], Ledger(), **sides)
     baseline = read_baseline(files["baseline"])
     trait = read_trait_variants(folder / "aligned.parquet", baseline)
     return heritability_table(baseline, trait, scored, CONTEXTS, POSITIONS)

@@ -15,6 +15,7 @@ from surgepic.check import cohorts, genotypes, traits
 from surgepic.check.run import check
 from surgepic.errors import InputError
 from surgepic.plan.settings import resolve
+from tests.support.chains import Block, write_chain
 from tests.support.needs import shared
 from tests.support.study import table_cohort, write_small_study
 
@@ -57,8 +58,8 @@ class Study:
             config.setdefault(section, {})[name] = settings
         return check(resolve(config))
 
-    def refuses(self, parts, *messages):
-        problems = self.check(parts).problems
+    def refuses(self, parts, *messages, **config):
+        problems = self.check(parts, **config).problems
         assert len(problems) == len(messages), problems
         for problem, message in zip(problems, messages, strict=True):
             assert re.search(message, problem), problem
@@ -244,6 +245,37 @@ def test_a_trait_on_another_build_is_refused_for_panel_and_link(study, absent):
     edit("gwas.tsv.gz", lambda t: moved(t).drop(columns=absent))
     study.set("table", traits=["trait"])
     study.refuses("panel trait table", "panels.panel.*GRCh38", "cohorts.table.*GRCh38")
+
+
+def test_a_trait_declared_on_another_build_is_joined_by_rsid_or_by_chain(study):
+    edit("gwas.tsv.gz", lambda t: moved(t).assign(variant_id=t.variant_id.str.replace("sim", "rs")))
+    Path("panel.bim").write_text(Path("panel.bim").read_text().replace("sim", "rs"))
+    vcf = gzip.decompress(Path("donors.vcf.gz").read_bytes())
+    Path("named.vcf").write_bytes(vcf.replace(b"\tsim", b"\trs"))
+    study.set("table", genotypes="named.vcf")
+    study.set("trait", build="GRCh38")
+    study.set("table", traits=["trait"])
+    write_chain(Path("c.chain"), [Block(c, 1, 46_000_000, c, 41_235) for c in ("21", "22")])
+    parts, chains = "panel trait table", {"GRCh37_to_GRCh38": "c.chain"}
+    summary = study.check(parts).verdict()
+    assert summary.count("720 match") == 3
+    assert "GRCh38 is joined to the GRCh37 of cohorts.table by rsID" in summary
+
+    edit("gwas.tsv.gz", lambda t: t.drop(columns="variant_id"))
+    study.refuses(parts, "panels.panel.*`chains", "cohorts.table.*`chains")
+    summary = study.check(parts, chains=chains).verdict()
+    assert summary.count("720 match") == 3
+    assert summary.count("through c.chain") == 2
+    study.refuses(parts, "List it as `GRCh37_to_GRCh38`", chains={"GRCh38_to_GRCh37": "c.chain"})
+
+
+def test_a_replicating_cohort_on_an_undeclared_build_is_refused(study):
+    text = gzip.decompress(Path("donors.vcf.gz").read_bytes()).decode()
+    shifted = re.sub(r"^(\w+)\t(\d+)", lambda m: f"{m[1]}\t{int(m[2]) + 999}", text, flags=re.M)
+    Path("other.vcf").write_text(shifted)
+    study.set("cells", genotypes="other.vcf")
+    study.set("table", replicate_in=["cells"])
+    study.refuses("table cells", "cohorts.table and cohorts.cells.*different genome builds")
 
 
 def test_a_gwas_that_lacks_a_chromosome_of_its_panel(study):

@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surgepic.errors import InputError
-from surgepic.genome.builds import build_by_lengths, require_same_variants
+from surgepic.genome.builds import build_by_lengths
+from surgepic.genome.join_checks import require_joined
 from surgepic.genome.matching import Outcome, match_variants
 from surgepic.gwas.validation import validate
 from surgepic.io.genes import read_genes
 from surgepic.io.gwas.read import read_gwas
 from surgepic.ledger import Ledger
-from tests.support.gwas import simulate_gwas, swapped, variants_of
+from tests.support.gwas import ONE_BUILD, simulate_gwas, swapped, variants_of
 from tests.support.needs import shared
 
 ALLELES = st.permutations(["A", "C", "G", "T", "AT"]).map(lambda alleles: tuple(alleles[:2]))
@@ -83,7 +84,7 @@ def test_real_variants_equal_a_join_on_ref_and_alt():
 def require(gwas, panel):
     ours, theirs = variants_of(gwas), variants_of(panel)
     match = match_variants(ours, theirs)
-    require_same_variants(match, ours, theirs, names=("g.tsv", "panels.p"), build="GRCh37")
+    require_joined(match, ours, theirs, ONE_BUILD, ("g.tsv", "panels.p"))
     return len(match.sign)
 
 

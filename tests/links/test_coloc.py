@@ -21,9 +21,10 @@ from surgepic.links.coloc_tables import (
 )
 from surgepic.links.effect_priors import trait_variance_ratio
 from tests.support import links_ld as ld
+from tests.support.gwas import ONE_BUILD
 from tests.support.links_coloc import colocalise_locus, gwas_table, pair_table, variant_table
 
-NAMES = {"names": ("traits.t", "cohorts.c"), "build": "GRCh37"}
+NAMES = {"names": ("traits.t", "cohorts.c"), "builds": ONE_BUILD}
 
 
 def spike(size, at=10, count=60):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from surgepic.ledger import Ledger
 from surgepic.links.heritability import (
     COLUMNS,
     curve_weights,
@@ -11,7 +12,9 @@ from surgepic.links.heritability import (
     heritability_table,
     on_panel,
 )
+from surgepic.stages.joins import rows_on_panel
 from tests.support import links_ld as ld
+from tests.support.gwas import ONE_BUILD
 from tests.support.links_coloc import variant_table
 
 POSITIONS = np.array([[-2.0, 0.5, 3.0], [-1.0, 0.0, 2.0]])
@@ -53,10 +56,14 @@ def test_the_columns_give_the_squared_effects_and_their_noise_at_any_position(st
         np.testing.assert_allclose(columns @ weights.noise[:, point], noise)
 
 
-def test_annotations_follow_their_variants_onto_the_panel():
+def test_annotations_follow_their_variants_onto_the_panel(tmp_path):
     variants = variant_table(4)
     panel = variants[1:].assign(effect_allele=["G", "A", "A"], other_allele=["A", "G", "C"])
-    assert on_panel(np.arange(4.0)[:, None], variants, panel).ravel().tolist() == [1, 2, 0]
+    paths = [tmp_path / "cohort"], [tmp_path / "panel"]
+    variants.to_parquet(*paths[0])
+    panel.to_parquet(*paths[1])
+    shared = rows_on_panel(*paths, ONE_BUILD, ("cohorts.c", "panels.p"), Ledger())
+    assert on_panel(np.arange(4.0)[:, None], shared, 3).ravel().tolist() == [1, 2, 0]
 
 
 def test_the_planted_end_is_the_most_enriched(study):

@@ -73,13 +73,7 @@ def test_a_data_set_name_cannot_be_a_path_or_a_shell_word(name):
         ({"traits": {"t": {"sumstats": "s"}}}, "need `panel`"),
         ({"atlases": {"a": {"expression": "c.h5ad"}}}, "need `cell_type`"),
         ({"cohorts": {"a": COHORT}, "checksums": {"https://x.test/f": "md5:0"}}, "no input comes"),
-        (
-            {
-                "panels": {"p": PANEL},
-                "traits": {"t": {"sumstats": "s", "panel": "p", "build": "GRCh38"}},
-            },
-            "traits.t is on GRCh38 but panels.p is on GRCh37",
-        ),
+        ({"cohorts": {"a": COHORT}, "chains": {"hg19ToHg38": "c"}}, "'hg19ToHg38' is not"),
     ],
 )
 def test_contradictions_are_named(config, cause):

@@ -7,10 +7,12 @@ import statsmodels.api as sm
 from scipy.stats import zscore
 
 from surgepic.eqtl.replication import NO_GENE, UNMATCHED
+from surgepic.errors import InputError
 from surgepic.genome.matching import Outcome
 from surgepic.io.results import read_tsv, write_tsv
 from surgepic.ledger import TESTED
 from surgepic.stages.replication import NOT_SHOWN, replicate
+from tests.support.chains import Block, write_chain
 from tests.support.stages import StagedCohort, named
 
 GENES, DONORS = 60, 300
@@ -42,14 +44,22 @@ def run(tmp_path):
     files = cohort.files | named(tmp_path, "signatures variance hits")
     files |= {f"own_{key}": files[key] for key in ("samples", "genes", "scaled", "expression")}
     files |= {key: [files[key]] for key in ("variants", "dosages")}
+    files["own_variants"] = [tmp_path / "own_variants"]
     write_tsv(signatures, files["signatures"])
     shown = pd.DataFrame({"context": ["context_1", "context_2"], "expression_r2": [1, 0.1]})
     write_tsv(shown, files["variance"])
 
-    def run(change=lambda hits: hits, **other):
+    def run(change=lambda hits: hits, own=lambda variants: variants, chains=(), **other):
+        own(variants).to_parquet(*files["own_variants"])
         change(hits.copy()).to_parquet(files["hits"])
         outputs = named(tmp_path / "out", "hits summary contexts")
-        replicate(files, outputs, cohort.settings, cohort.settings | other)
+        replicate(
+            files | dict(chains),
+            outputs,
+            cohort.settings,
+            cohort.settings | other,
+            names=("a", "b"),
+        )
         return [read_tsv(path) for path in outputs.values()]
 
     run.arrays = values, dosages[:, 0], loadings, state
@@ -93,6 +103,22 @@ def test_every_hit_keeps_its_row_and_says_why_it_was_not_tested(run):
     assert run(lambda hits: hits.head(0))[0].empty
 
 
-def test_across_builds_positions_are_ignored(run):
-    moved = run(lambda hits: hits.assign(pos=np.roll(hits["pos"], 1)), build="GRCh38")[0]
-    assert moved["beta_replication"].equals(run()[0]["beta_replication"])
+def test_across_builds_rsids_or_a_chain_find_the_same_variants(run, tmp_path):
+    def rolled(table):
+        return table.assign(pos=np.roll(table["pos"], 1))
+
+    def unnamed(table):
+        return table.assign(pos=table["pos"] + 700, variant_id="1:" + table["pos"].astype(str))
+
+    expected = run()[0]["beta_replication"]
+    assert run(rolled, rolled, build="GRCh38")[0]["beta_replication"].equals(expected)
+    # The first variant lies before the chain's one block.
+    chain = write_chain(tmp_path / "chain", [Block("1", 702, 200_000_000, "1", 2)])
+    hits = run(unnamed, unnamed, {"GRCh37_to_GRCh38": chain}, build="GRCh38")[0]
+    mapped = hits["pos"] > 701
+    assert hits["beta_replication"][mapped].equals(expected[mapped])
+    assert hits["status"][~mapped].tolist() == [UNMATCHED[Outcome.UNMAPPED]]
+    with pytest.raises(InputError, match="`chains"):
+        run(unnamed, unnamed, build="GRCh38")
+    with pytest.raises(InputError, match="different genome builds"):
+        run(own=lambda table: table.assign(pos=table["pos"] + 700))

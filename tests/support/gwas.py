@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from surgepic.genome.joining import Builds
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
 from surgepic.io.gwas.read import read_gwas
@@ -11,6 +12,7 @@ from surgepic.ledger import Ledger
 
 PAIRS = ["A/G", "T/C", "C/A", "G/T", "A/T", "C/G", "AT/A"]
 PEOPLE = 20_000
+ONE_BUILD = Builds("GRCh37", "GRCh37")
 
 
 def simulate_gwas(rows=300, seed=0, pairs=PAIRS, chromosomes=("2", "10")):
@@ -43,10 +45,10 @@ def variants_of(gwas):
     return gwas[list(names)].rename(columns=names).reset_index(drop=True)
 
 
-def panel_of(gwas, people=500):
+def panel_of(gwas, people=500, builds=ONE_BUILD):
     variants = variants_of(gwas)
     variants["panel_row"] = variants.groupby("chrom").cumcount()
-    return Panel("panels.p", variants, people, list(variants["chrom"].unique()), "GRCh37")
+    return Panel("panels.p", variants, people, list(variants["chrom"].unique()), builds)
 
 
 def swapped(gwas, rows=slice(None)):
@@ -78,7 +80,7 @@ def harmonised(folder, content, panel=None, *, n=None, name="gwas.tsv", r2=0.3, 
     sumstats, aligned = harmonise(
         read_gwas(path, columns=columns), panel, n=n, ledger=ledger, min_imputation_r2=r2
     )
-    steps = ledger.table()
+    steps = ledger.table().query("unit == 'variants'")
     assert (steps["before"][1:].to_numpy() == steps["after"][:-1].to_numpy()).all()
     assert steps["after"].iloc[-1] == len(sumstats if aligned is None else aligned)
     removed = dict(steps.query("removed > 0")[["step", "removed"]].to_numpy())

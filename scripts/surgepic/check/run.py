@@ -16,10 +16,12 @@ from surgepic.check.traits import (
     check_panel,
     check_sumstats,
 )
-from surgepic.check.variants import compare_variants
+from surgepic.check.variants import compare_genotypes, compare_variants
 from surgepic.errors import Settings, examples
+from surgepic.genome.chains import Chain
 from surgepic.genome.gene_sets import members_among
 from surgepic.io.atlases import read_atlas_table
+from surgepic.io.chains import read_chain
 from surgepic.io.gene_sets import read_gene_list, read_gene_sets, read_literature_counts
 from surgepic.io.genes import read_gene_lengths, read_genes
 
@@ -27,24 +29,30 @@ from surgepic.io.genes import read_gene_lengths, read_genes
 def check(settings: Settings) -> Findings:
     """Look at every input through the reader that its job will use."""
     findings, genes_in = Findings(), cache(read_genes)
+    chains = _check_chains(settings["chains"], findings)
+    cohorts: dict[str, Checked] = {}
     panels: dict[str, Checked] = {}
     traits: dict[str, Checked] = {}
-    backgrounds: dict[str, Checked] = {}
     for name, panel in settings["panels"].items():
         with findings.about(f"panels.{name}"):
             panels[name] = check_panel(panel, genes_in, findings)
     for name, trait in settings["traits"].items():
         with findings.about(f"traits.{name}"):
-            traits[name] = _check_trait(trait, panels, genes_in, findings)
+            traits[name] = _check_trait(trait, panels, chains, genes_in, findings)
     for name, atlas in settings["atlases"].items():
         with findings.about(f"atlases.{name}"):
             checked = Checked(_check_atlas(atlas, genes_in, findings))
             _compare_with_traits(checked, "atlases", name, traits, findings)
     for name, cohort in settings["cohorts"].items():
         with findings.about(f"cohorts.{name}"):
-            checked = backgrounds[f"cohorts.{name}"] = check_cohort(cohort, genes_in, findings)
+            checked = cohorts[name] = check_cohort(cohort, genes_in, findings)
             linked = {trait: traits[trait] for trait in cohort["traits"]}
             _compare_with_traits(checked, "cohorts", name, linked, findings)
+            if chains is not None:
+                _compare_with_gwas(checked, f"cohorts.{name}", linked, chains, findings)
+    if chains is not None:
+        _compare_cohorts(settings, cohorts, panels, chains, findings)
+    backgrounds = {f"cohorts.{name}": cohort for name, cohort in cohorts.items()}
     if settings["atlases"]:
         backgrounds |= {f"traits.{name}": trait for name, trait in traits.items()}
     if settings["gene_sets"]:
@@ -56,8 +64,23 @@ def check(settings: Settings) -> Findings:
     return findings
 
 
+def _check_chains(paths: Settings, findings: Findings) -> list[Chain] | None:
+    """None if one cannot be read, as comparing variants without it would only mislead."""
+    chains = []
+    for key, path in paths.items():
+        with findings.about(f"chains.{key}"):
+            if chain := findings.attempt(read_chain, path, key):
+                findings.note(f"{path}: lifts {len(chain.lookups):,} sequences of {chain.source}")
+                chains.append(chain)
+    return chains if len(chains) == len(paths) else None
+
+
 def _check_trait(
-    settings: Settings, panels: dict[str, Checked], genes_in: GeneReader, findings: Findings
+    settings: Settings,
+    panels: dict[str, Checked],
+    chains: list[Chain] | None,
+    genes_in: GeneReader,
+    findings: Findings,
 ) -> Checked:
     if settings["de_genes"]:
         _check_gene_list(settings["de_genes"], findings)
@@ -65,7 +88,7 @@ def _check_trait(
         findings.attempt(read_literature_counts, settings["literature_counts"])
     if settings["gene_scores"]:
         return check_gene_scores(settings, genes_in, findings)
-    return check_sumstats(settings, panels.get(settings["panel"], Checked()), findings)
+    return check_sumstats(settings, panels.get(settings["panel"], Checked()), chains, findings)
 
 
 def _check_atlas(
@@ -106,10 +129,38 @@ def _compare_with_traits(
         for trait, genes in _gene_tables(traits).items():
             names = {"section": section, "name": name, "trait": trait}
             findings.attempt(compare_genes, dataset.genes, genes, findings, **names)
-    for checked in traits.values():
-        if dataset.genotypes and checked.gwas:
-            place = f"{section}.{name}"
-            findings.attempt(compare_variants, checked.gwas, dataset.genotypes, place, findings)
+
+
+def _compare_with_gwas(
+    cohort: Checked, place: str, traits: dict[str, Checked], chains: list[Chain], findings: Findings
+) -> None:
+    for trait in traits.values():
+        if cohort.genotypes and trait.gwas:
+            findings.attempt(
+                compare_variants, trait.gwas, cohort.genotypes, place, chains, findings
+            )
+
+
+def _compare_cohorts(
+    settings: Settings,
+    cohorts: dict[str, Checked],
+    panels: dict[str, Checked],
+    chains: list[Chain],
+    findings: Findings,
+) -> None:
+    """Each cohort against its traits' panels, and the cohorts that replicate it."""
+    for name, cohort in settings["cohorts"].items():
+        traits = [settings["traits"][trait] for trait in cohort["traits"]]
+        used = [trait["panel"] for trait in traits if trait["sumstats"] and trait["panel"]]
+        partners = {f"panels.{panel}": panels[panel] for panel in used}
+        partners |= {f"cohorts.{other}": cohorts[other] for other in cohort["replicate_in"]}
+        for place, partner in partners.items():
+            if (ours := cohorts[name].genotypes) and partner.genotypes:
+                names = f"cohorts.{name}", place
+                with findings.about(" and ".join(names)):
+                    findings.attempt(
+                        compare_genotypes, ours, partner.genotypes, names, chains, findings
+                    )
 
 
 def _check_gene_sets(paths: list[str], backgrounds: dict[str, Checked], findings: Findings) -> None:

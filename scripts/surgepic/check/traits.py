@@ -1,6 +1,6 @@
 """The check of panels, and of traits against them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,15 @@ import pandas as pd
 from surgepic.check.findings import Findings
 from surgepic.check.genes import check_placed, compare_with_genotypes
 from surgepic.check.genotypes import GenotypeSample, check_genotypes
-from surgepic.check.variants import GwasSample, compare_frequencies, compare_variants, is_in_order
+from surgepic.check.variants import (
+    VariantSample,
+    compare_frequencies,
+    compare_variants,
+    is_in_order,
+)
 from surgepic.epic.gene_table import scored_genes, warnings_of_scores
 from surgepic.errors import InputError, Settings, examples
+from surgepic.genome.chains import Chain
 from surgepic.genome.sumstats import Reported
 from surgepic.genome.variants import chromosomes_of, is_placed
 from surgepic.gwas.alignment import warn_of_lacking
@@ -33,7 +39,7 @@ class Checked:
 
     genes: pd.DataFrame | None = None
     genotypes: GenotypeSample | None = None
-    gwas: GwasSample | None = None
+    gwas: VariantSample | None = None
 
 
 def check_panel(settings: Settings, read_genes: GeneReader, findings: Findings) -> Checked:
@@ -71,15 +77,19 @@ def check_gene_scores(settings: Settings, read_genes: GeneReader, findings: Find
     return Checked(genes)
 
 
-def check_sumstats(settings: Settings, panel: Checked, findings: Findings) -> Checked:
+def check_sumstats(
+    settings: Settings, panel: Checked, chains: Sequence[Chain] | None, findings: Findings
+) -> Checked:
+    """`chains` is None if one could not be read, and then no variants are compared."""
     gwas = findings.attempt(_sample_gwas, settings, findings)
-    if gwas and panel.genotypes:
+    if gwas and panel.genotypes and chains is not None:
         name = f"panels.{settings['panel']}"
-        variants = findings.attempt(compare_variants, gwas, panel.genotypes, name, findings)
+        variants = findings.attempt(compare_variants, gwas, panel.genotypes, name, chains, findings)
         if variants is not None:
             gwas = replace(gwas, variants=variants)
-            findings.attempt(compare_frequencies, gwas, panel.genotypes)
-            if gwas.complete and (panel.genotypes.complete or (variants["chrom"] != "").all()):
+            findings.attempt(compare_frequencies, gwas, panel.genotypes, chains)
+            filled = panel.genotypes.complete and gwas.build == panel.genotypes.settings["build"]
+            if gwas.complete and (filled or (variants["chrom"] != "").all()):
                 theirs = panel.genotypes.reached
                 warn_of_lacking(chromosomes_of(variants), theirs, (gwas.path, name))
     placed_in_full = panel.genotypes is not None and panel.genotypes.complete
@@ -89,7 +99,7 @@ def check_sumstats(settings: Settings, panel: Checked, findings: Findings) -> Ch
     return Checked(panel.genes, gwas=gwas)
 
 
-def _sample_gwas(settings: Settings, findings: Findings) -> GwasSample | None:
+def _sample_gwas(settings: Settings, findings: Findings) -> VariantSample | None:
     path, ledger = settings["sumstats"], Ledger()
     gwas = read_gwas(path, columns=settings["columns"], rows=GWAS_ROWS)
     rows = len(gwas.variants)
@@ -118,7 +128,14 @@ def _sample_gwas(settings: Settings, findings: Findings) -> GwasSample | None:
         findings.note(
             "strands: without the effect allele's frequency, A/T and C/G SNPs are dropped"
         )
-    return GwasSample(path, variants, complete, is_in_order(gwas.variants), gwas.frequency_column)
+    return VariantSample(
+        path,
+        variants,
+        complete,
+        is_in_order(gwas.variants),
+        gwas.frequency_column,
+        settings["build"],
+    )
 
 
 def _is_sorted_by_strength(gwas: Reported) -> bool:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from surgepic.eqtl.scans import InteractionScan
-from surgepic.genome.matching import Outcome, match_variants
+from surgepic.genome.joining import NOT_CARRIED, Builds, join_variants
+from surgepic.genome.matching import Outcome
 from surgepic.genome.variants import VARIANT_COLUMNS
 from surgepic.ledger import TESTED
 from surgepic.matrices import standard_columns, varies
@@ -19,14 +20,14 @@ UNMATCHED = {
     Outcome.OTHER_ALLELES: "the variant has other alleles there",
     Outcome.AMBIGUOUS: "several variants fit there",
     Outcome.UNKNOWN_STRAND: "the strand of an A/T or C/G variant is in doubt",
-}
+} | {kind: f"the variant {reason}" for kind, reason in NOT_CARRIED.items()}
 RESULTS = ["beta_replication", "se_replication", "p_replication"]
 
 
-def align_leads(hits: pd.DataFrame, variants: pd.DataFrame, *, same_build: bool) -> pd.DataFrame:
+def align_leads(hits: pd.DataFrame, variants: pd.DataFrame, builds: Builds) -> pd.DataFrame:
     """For each hit, its `status`, its `variant_row` among `variants`, and that allele's `sign`."""
     leads = hits[list(VARIANT_COLUMNS)].drop_duplicates(ignore_index=True)
-    match = match_variants(leads if same_build else leads.assign(pos=0), variants)
+    match = join_variants(leads, variants, builds)
     found = pd.DataFrame(
         {"variant_row": match.reference_rows, "sign": match.sign}, match.query_rows
     )

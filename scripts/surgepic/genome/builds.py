@@ -63,17 +63,25 @@ def build_by_lengths(
     return found[0] if len(found) == 1 else None
 
 
-def require_same_variants(
+def build_of_sizes(sizes: Mapping[str, int]) -> str | None:
+    """The build whose autosomes have these lengths."""
+    for build, lengths in LENGTHS_KB.items():
+        own = {str(c): int(kb) for c, kb in enumerate(lengths.split(), 1) if str(c) in sizes}
+        if own and all(0 <= 1000 * kb - sizes[c] < 1000 for c, kb in own.items()):
+            return build
+    return None
+
+
+def require_overlap(
+    shared: Overlap,
     match: Match,
     query: pd.DataFrame,
     reference: pd.DataFrame,
     *,
     names: tuple[str, str],
-    build: str,
+    advice: str,
 ) -> None:
-    """Stop, naming the cause, if the sets are on different builds or share too few variants."""
-    require_same_build(match, query, reference, names=names, build=build)
-    shared = overlap(match, query, reference)
+    """Stop if the sets share too few variants. `advice` is for when they show no cause."""
     if shared.enough:
         return
     ours, theirs = chromosomes_of(query), chromosomes_of(reference)
@@ -85,7 +93,7 @@ def require_same_variants(
     raise InputError(
         f"{names[0]} and {names[1]} share {count} variants, and {LEAST_OVERLAP:.0%} of the smaller "
         f"set must match. The first has {examples(shown[0])}; the second has "
-        f"{examples(shown[1])}. {_cause(match, shared, query, build)}"
+        f"{examples(shown[1])}. {_cause(match, shared, query) or advice}"
     )
 
 
@@ -123,7 +131,7 @@ def require_same_build(
     else:
         cause = (
             f"They are on different genome builds: the config says {build}, but one is on "
-            f"another, probably {other_build(build)}. Lift one over."
+            f"another, probably {other_build(build)}. Give each its own `build`."
         )
     raise InputError(
         f"{names[0]} and {names[1]} give different positions for {len(moved):,} of "
@@ -163,12 +171,9 @@ def _inside(
     return (chrom >= 0) & (pos >= first[chrom]) & (pos <= last[chrom])
 
 
-def _cause(match: Match, shared: Overlap, query: pd.DataFrame, build: str) -> str:
+def _cause(match: Match, shared: Overlap, query: pd.DataFrame) -> str:
     if (match.outcome == Outcome.OTHER_ALLELES).sum() > max(shared.smaller, 1) / 2:
         return "The sites are shared but the alleles are not. Check the allele columns."
     if not is_placed(query).any():
         return "The first has no positions, so both need the same IDs. Add positions to it."
-    return (
-        f"They may cover different regions, or be on different genome builds: the config says "
-        f"{build}, so lift over whichever is on {other_build(build)}."
-    )
+    return ""

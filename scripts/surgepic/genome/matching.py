@@ -25,6 +25,12 @@ class Outcome(IntEnum):
     OTHER_ALLELES = 2  # its position or ID is there, but not with these alleles
     AMBIGUOUS = 3  # several rows fit, as with an insertion and a deletion at one site
     UNKNOWN_STRAND = 4
+    # Only across genome builds:
+    NO_RSID = 5
+    UNMAPPED = 6
+    SEVERAL_PLACES = 7
+    OTHER_CHROMOSOME = 8
+    REVERSED_INDEL = 9
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Match:
     sign: np.ndarray  # turns the query's effect into that of the reference's effect allele
     palindromic: np.ndarray
     outcome: np.ndarray
+    reference_outcome: np.ndarray | None = None  # across builds, which can lose rows of either
 
     def select(self, pairs: np.ndarray) -> "Match":
         """Keep these pairs, given as a mask or in a new order."""

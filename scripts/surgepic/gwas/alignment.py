@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from surgepic.file_names import in_natural_order
-from surgepic.genome.builds import require_same_variants
-from surgepic.genome.matching import Match, Outcome, match_variants, settle_strands
+from surgepic.genome.join_checks import require_joined
+from surgepic.genome.joining import Builds, join_variants, record_not_carried
+from surgepic.genome.matching import Match, Outcome, settle_strands
 from surgepic.genome.regions import AUTOSOMES
 from surgepic.genome.variants import (
     chromosomes_in_words,
@@ -45,7 +46,7 @@ class Panel:
     variants: pd.DataFrame  # the variant columns and `panel_row`, by chromosome and row
     people: int
     chromosomes: list[str]  # those configured
-    build: str
+    builds: Builds  # the trait's and its own
 
 
 def align(
@@ -56,19 +57,20 @@ def align(
     The latter has the panel's IDs, alleles and order, `panel_row panel_frequency z se n`, and no
     missing value.
     """
-    match = match_variants(sumstats, panel.variants, need_sign=False)
+    match = join_variants(sumstats, panel.variants, panel.builds, need_sign=False)
     names = (path, panel.name)
-    require_same_variants(match, sumstats, panel.variants, names=names, build=panel.build)
+    require_joined(match, sumstats, panel.variants, panel.builds, names)
     sumstats = correct_frequency_label(sumstats, panel.variants, match, path, frequency_column)
     frequencies = sumstats[FREQUENCY].to_numpy(), panel.variants[FREQUENCY].to_numpy()
     settled = settle_strands(match, *frequencies)
+    record_not_carried(ledger, "build", panel.variants, match.reference_outcome, of=panel.name)
     _record_unmatched(sumstats, settled.outcome, panel, ledger)
     settled = settled.select(np.argsort(settled.reference_rows, kind="stable"))
     aligned = _without_small_samples(
         _oriented(sumstats, panel, settled, path, ledger), path, ledger
     )
     warn_of_lacking(chromosomes_of(aligned), chromosomes_of(panel.variants), names)
-    return with_panel_positions(sumstats, panel.variants, match), aligned
+    return with_panel_positions(sumstats, panel.variants, match, panel.builds), aligned
 
 
 def warn_of_lacking(ours: Iterable[str], panel: Iterable[str], names: tuple[str, str]) -> None:
@@ -113,7 +115,7 @@ def _record_unmatched(
     unlisted &= outcome == Outcome.ABSENT
     steps = [("chromosome", "on a chromosome that the panel does not list", unlisted)]
     steps += [(*words, (outcome == kind) & ~unlisted) for kind, words in REASONS.items()]
-    left = len(sumstats)
+    left = record_not_carried(ledger, "build", sumstats, outcome).sum()
     for step, reason, removed in steps:
         rows = np.flatnonzero(removed)
         ledger.record("variants", step, left, len(rows), reason, labels(sumstats, rows))
@@ -171,11 +173,14 @@ def _complete_se(se: np.ndarray, frequency: np.ndarray, n: np.ndarray) -> np.nda
 
 
 def with_panel_positions(
-    sumstats: pd.DataFrame, variants: pd.DataFrame, match: Match
+    sumstats: pd.DataFrame, variants: pd.DataFrame, match: Match, builds: Builds
 ) -> pd.DataFrame:
-    """Give the variants that matched by ID alone their positions, and sort again."""
+    """Give the variants that matched by ID alone their positions, and sort again.
+
+    Not across builds: later joins take every position to be on the trait's.
+    """
     lacking = match.select(~is_placed(sumstats)[match.query_rows])
-    if not len(lacking.query_rows):
+    if builds.differ or not len(lacking.query_rows):
         return sumstats
     names = {"", *chromosomes_of(sumstats), *chromosomes_of(variants)}
     chromosomes = pd.Index(in_natural_order(names))

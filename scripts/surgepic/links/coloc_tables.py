@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from surgepic.genome.builds import require_same_variants
-from surgepic.genome.matching import match_variants
+from surgepic.genome.join_checks import require_joined
+from surgepic.genome.joining import Builds, join_variants, record_not_carried
 from surgepic.genome.variants import VARIANT_COLUMNS
 from surgepic.gwas.effects import z_of_log10_p
 from surgepic.ledger import TESTED, Ledger
@@ -36,14 +36,18 @@ def shared_statistics(
     ledger: Ledger,
     *,
     names: tuple[str, str],
-    build: str,
+    builds: Builds,
 ) -> pd.DataFrame:
     """The GWAS's rows that match the cohort's variants, indexed like those. `names` are theirs."""
-    match = match_variants(sumstats, variants, need_sign=False)
-    require_same_variants(match, sumstats, variants, names=names, build=build)
-    absent = variants["variant_id"].drop(variants.index[match.reference_rows])
+    match = join_variants(sumstats, variants, builds, need_sign=False)
+    require_joined(match, sumstats, variants, builds, names)
     step = f"colocalisation with {names[0]}"
-    ledger.record("variants", step, len(variants), len(absent), "not in the GWAS", absent)
+    record_not_carried(ledger, step, sumstats, match.outcome, of=names[0])
+    left = variants["variant_id"][
+        record_not_carried(ledger, step, variants, match.reference_outcome)
+    ]
+    absent = left.drop(variants.index[match.reference_rows])
+    ledger.record("variants", step, len(left), len(absent), "not in the GWAS", absent)
     return sumstats.iloc[match.query_rows].set_axis(variants.index[match.reference_rows])
 
 

@@ -21,7 +21,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surgepic.genome.matching import match_variants
 from surgepic.ldsc.baseline import Baseline
 from surgepic.ldsc.enrichment import ScoredAnnotations, enrichments
 from surgepic.ldsc.trait import TraitVariants, project_trait
@@ -97,11 +96,13 @@ def gene_weights(pairs: pd.DataFrame, errors: list[str]) -> pd.Series:
     return (LOG_FOLD_CHANGE_SD**2 / (LOG_FOLD_CHANGE_SD**2 + typical)) ** 2
 
 
-def on_panel(annotations: np.ndarray, variants: pd.DataFrame, panel: pd.DataFrame) -> np.ndarray:
-    """The cohort's annotations, by the panel's variants. Squares need no orientation."""
-    match = match_variants(variants, panel, need_sign=False)
-    moved = np.zeros((len(panel), annotations.shape[1]), np.float32)
-    moved[match.reference_rows] = annotations[match.query_rows]
+def on_panel(annotations: np.ndarray, shared: pd.DataFrame, panel_size: int) -> np.ndarray:
+    """The cohort's annotations, by the panel's variants. Squares need no orientation.
+
+    `shared` has the `variant_row` and `panel_row` of one chromosome's shared variants.
+    """
+    moved = np.zeros((panel_size, annotations.shape[1]), np.float32)
+    moved[shared["panel_row"]] = annotations[shared["variant_row"]]
     return moved
 
 

@@ -58,6 +58,7 @@ def _named_files(settings: Settings) -> Iterator[tuple[str, str]]:
         for section in SECTIONS
         for name, dataset in settings[section].items()
     }
+    yield from ((f"chains.{key}", path) for key, path in settings["chains"].items())
     for place, owner in owners.items():
         for key in FILE_KEYS:
             value = owner.get(key) or []

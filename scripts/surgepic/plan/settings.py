@@ -112,9 +112,6 @@ def _cohort_contradictions(place: str, cohort: Settings, settings: Settings) -> 
             yield f"{place}.replicate_in: a cohort cannot replicate itself. Name another."
     for name in cohort["traits"]:
         yield from _undeclared(f"{place}.traits", name, settings["traits"])
-        trait = settings["traits"].get(name)
-        if trait and trait["sumstats"]:
-            yield from _mixed_builds(place, cohort, f"traits.{name}", trait)
 
 
 def _trait_contradictions(name: str, trait: Settings, settings: Settings) -> Iterator[str]:
@@ -125,19 +122,8 @@ def _trait_contradictions(name: str, trait: Settings, settings: Settings) -> Ite
     elif trait["sumstats"] and not trait["panel"] and not linked:
         yield f"{place}: gene tests need `panel`, the name of an LD reference under `panels`."
     yield from _undeclared(f"{place}.panel", trait["panel"], settings["panels"])
-    if trait["sumstats"] and trait["panel"] in settings["panels"]:
-        panel = settings["panels"][trait["panel"]]
-        yield from _mixed_builds(place, trait, f"panels.{trait['panel']}", panel)
 
 
 def _undeclared(place: str, name: str | None, declared: Settings) -> Iterator[str]:
     if name is not None and name not in declared:
         yield f"{place}: '{name}' is not declared. {suggestion(name, list(declared))}"
-
-
-def _mixed_builds(place: str, one: Settings, other_place: str, other: Settings) -> Iterator[str]:
-    if one["build"] != other["build"]:
-        yield (
-            f"{place} is on {one['build']} but {other_place} is on {other['build']}. "
-            "Lift one over, so that both are on the same genome build."
-        )

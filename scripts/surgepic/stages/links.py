@@ -1,12 +1,14 @@
 """The steps that join a cohort or an atlas to a trait, a chromosome at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from surgepic.epic.atlas_genes import match_atlas
 from surgepic.errors import Files, InputError, Settings
+from surgepic.genome.joining import Builds
+from surgepic.io.chains import read_chains
 from surgepic.io.ldsc import read_annotations, read_scores, read_sizes, read_weights
 from surgepic.io.results import read_parquet, write_parquet, write_tsv
 from surgepic.ldsc import baseline as baselines
@@ -20,6 +22,7 @@ from surgepic.links.coloc import Priors
 from surgepic.links.heritability import column_count, effect_annotations, on_panel
 from surgepic.links.profiles import context_positions, count_profiles, expression_profiles
 from surgepic.progress import progress
+from surgepic.stages.joins import rows_on_panel
 from surgepic.work.cohort import read_exposure
 from surgepic.work.contexts import read_contexts
 from surgepic.work.ldsc import panel_chromosomes, read_regression_rows
@@ -34,14 +37,20 @@ def colocalise(
     kinds: list[str],
     case_fraction: float | None,
     names: tuple[str, str],
+    builds: Mapping[str, str],
 ) -> None:
-    """`files` has each kind's pairs by chromosome. `names` are the trait's and the cohort's."""
+    """`files` has each kind's pairs by chromosome. `names` are the trait's and the cohort's.
+
+    `builds` has that of the `trait`, the `cohort` and, where there is one, the `panel`.
+    """
+    chains = read_chains(files)
     chromosomes, ledger = settings["chromosomes"], Ledger()
     counts = _is_counts(files)
     priors = Priors(settings["coloc_p1"], settings["coloc_p2"], settings["coloc_p12"])
     variants = pd.concat(map(read_parquet, files["variants"]), ignore_index=True)
+    both = Builds(builds["trait"], builds["cohort"], chains)
     matched = tables.shared_statistics(
-        read_parquet(files["sumstats"]), variants, ledger, names=names, build=settings["build"]
+        read_parquet(files["sumstats"]), variants, ledger, names=names, builds=both
     )
     variants = tables.with_trait_evidence(
         variants, matched, case_fraction=case_fraction, name=names[0]
@@ -124,9 +133,21 @@ def score_baseline(
 
 
 def score_eqtl_effects(
-    files: Files, settings: Settings, autosomes: Sequence[str], scanned: Sequence[str]
+    files: Files,
+    settings: Settings,
+    autosomes: Sequence[str],
+    scanned: Sequence[str],
+    ledger: Ledger,
+    *,
+    builds: Sequence[str],
+    names: tuple[str, str],
 ) -> ScoredAnnotations:
-    """The LD scores of a cohort's squared eQTL effects. `scanned` are the cohort's chromosomes."""
+    """The LD scores of a cohort's squared eQTL effects. `scanned` are the cohort's chromosomes.
+
+    `builds` and `names` are the cohort's and the panel's.
+    """
+    both = Builds(builds[0], builds[1], read_chains(files))
+    shared = rows_on_panel(files["cohort_variants"], files["variants"], both, names, ledger)
     contexts, parts = read_contexts(files["contexts"]).names, []
     for chrom, panel, rows in panel_chromosomes(files, autosomes):
         effects = np.zeros((len(panel), column_count(len(contexts))), np.float32)
@@ -137,7 +158,7 @@ def score_eqtl_effects(
             standard = pair_batches(files["standard"][at], ids, ["beta", "se"])
             surge = pair_batches(files["surge"][at], ids, ["beta_main", "se_main", "beta", "se"])
             own = effect_annotations(standard, surge, contexts, len(ids), counts=_is_counts(files))
-            effects = on_panel(own, variants, panel)
+            effects = on_panel(own, shared[shared["chrom"] == chrom], len(panel))
         if prefix := settings["baseline_ld"]:
             baseline = baselines.supplied_annotations(panel, read_annotations(prefix, chrom))
         else:

@@ -10,12 +10,15 @@ from surgepic.eqtl.replication import NO_CARRIERS, NO_GENE, RESULTS, align_leads
 from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import Files, Settings
 from surgepic.genome.genes import match_by_id_or_symbol
+from surgepic.genome.joining import Builds
 from surgepic.genome.signatures import LEAST_MEASURED, LEAST_SHOWN, spread, weights_for
 from surgepic.genome.variants import VARIANT_COLUMNS
+from surgepic.io.chains import read_chains
 from surgepic.io.results import read_parquet, read_tsv, write_tsv
 from surgepic.ledger import TESTED
 from surgepic.matrices import standard_columns
 from surgepic.progress import progress
+from surgepic.stages.joins import join_stores
 from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure, read_scaled
 from surgepic.work.dosages import open_dosages
 
@@ -34,8 +37,13 @@ KEPT = [
 ]
 
 
-def replicate(files: Files, outputs: Files, settings: Settings, other: Settings) -> None:
+def replicate(
+    files: Files, outputs: Files, settings: Settings, other: Settings, *, names: tuple[str, str]
+) -> None:
     """`signatures variance hits own_*` are this cohort's files, and the rest the other's."""
+    builds = Builds(settings["build"], other["build"], read_chains(files))
+    # The hits alone are too few to show a wrong build.
+    join_stores(files["own_variants"], files["variants"], builds, names)
     scaled_genes, scaled = read_scaled(files)
     signatures = read_tsv(files["signatures"])
     weights, measured = weights_for(signatures, scaled_genes)
@@ -49,7 +57,7 @@ def replicate(files: Files, outputs: Files, settings: Settings, other: Settings)
 
     hits = read_parquet(files["hits"]).query("kind == 'surge'")
     hits = hits.loc[hits["efdr"] <= settings["efdr"], KEPT].reset_index(drop=True)
-    found = _locate(hits, files, other, same_build=settings["build"] == other["build"])
+    found = _locate(hits, files, other, builds)
     status = hits["context"].map(obstacles).where(lambda given: given != "", found["status"])
 
     samples = read_parquet(files["samples"], columns=["sample_id", "donor_id"])
@@ -97,7 +105,7 @@ def _own_spread(signatures: pd.DataFrame, files: Files) -> np.ndarray:
     return np.where(found > 0, found, np.nan)
 
 
-def _locate(hits: pd.DataFrame, files: Files, other: Settings, *, same_build: bool) -> pd.DataFrame:
+def _locate(hits: pd.DataFrame, files: Files, other: Settings, builds: Builds) -> pd.DataFrame:
     """Each hit's gene and variant in the other cohort, or the `status` that says why not."""
     genes = read_parquet(files["genes"]).query("status == ''").reset_index(drop=True)
     found = genes[["gene_id", "row", "chrom"]].reindex(match_by_id_or_symbol(hits, genes))
@@ -105,6 +113,6 @@ def _locate(hits: pd.DataFrame, files: Files, other: Settings, *, same_build: bo
     found["shard"] = pd.Index(other["chromosomes"]).get_indexer(found["chrom"])
     for shard, rows in found[found["shard"] >= 0].groupby("shard").groups.items():
         variants = read_parquet(files["variants"][shard])
-        aligned = align_leads(hits.loc[rows], variants, same_build=same_build)
+        aligned = align_leads(hits.loc[rows], variants, builds)
         found.loc[rows, aligned.columns] = aligned
     return found

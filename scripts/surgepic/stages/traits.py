@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from surgepic.errors import Files, Settings
+from surgepic.genome.joining import Builds
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
+from surgepic.io.chains import read_chains
 from surgepic.io.gwas.read import read_gwas
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
@@ -18,14 +20,19 @@ from surgepic.work.variants import (
 
 
 def harmonise_trait(
-    files: Files, outputs: Files, settings: Settings, chromosomes: Sequence[str]
+    files: Files,
+    outputs: Files,
+    settings: Settings,
+    chromosomes: Sequence[str],
+    builds: Sequence[str],
 ) -> None:
-    """`chromosomes` are the panel's, if the trait has one."""
+    """`chromosomes` are the panel's, if the trait has one, and `builds` the trait's and its."""
     ledger, panel = Ledger(), None
     if name := settings["panel"]:
         people = max(open_dosages(path).shape[1] for path in files["dosages"])
         variants = read_panel_variants(files["variants"])
-        panel = Panel(f"panels.{name}", variants, people, list(chromosomes), settings["build"])
+        both = Builds(builds[0], builds[1], read_chains(files))
+        panel = Panel(f"panels.{name}", variants, people, list(chromosomes), both)
     sumstats, aligned = harmonise(
         read_gwas(files["sumstats"], columns=settings["columns"]),
         panel,
