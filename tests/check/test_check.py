@@ -259,7 +259,7 @@ def test_a_trait_declared_on_another_build_is_joined_by_rsid_or_by_chain(study):
     parts, chains = "panel trait table", {"GRCh37_to_GRCh38": "c.chain"}
     summary = study.check(parts).verdict()
     assert summary.count("720 match") == 3
-    assert "GRCh38 is joined to the GRCh37 of cohorts.table by rsID" in summary
+    assert "on GRCh38 and cohorts.table on GRCh37 are joined by rsID" in summary
 
     edit("gwas.tsv.gz", lambda t: t.drop(columns="variant_id"))
     study.refuses(parts, "panels.panel.*`chains", "cohorts.table.*`chains")

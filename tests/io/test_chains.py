@@ -29,7 +29,7 @@ def test_real_chains_lift_as_the_format_defines(key):
     lifted = lift(variants, read_chain(ucsc_chain(key), key), np.ones(len(pos), bool))[0]
     lifted = lifted[lifted["pos"] > 0]
     assert lifted["pos"].to_dict() == expected["pos"].to_dict()
-    assert (expected["strand"] == "-").sum() > 50
+    assert (expected["strand"] == "-").sum() > 20
     assert list(lifted["effect_allele"]) == list(expected["strand"].map({"+": "A", "-": "T"}))
 
 

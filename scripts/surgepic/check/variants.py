@@ -128,7 +128,8 @@ def _note_builds(
 ) -> None:
     chain = builds.chain_for(*tables)
     how = f"through {chain.path}, then by rsID" if chain else "by rsID"
-    findings.note(f"builds: {builds.query} is joined to the {builds.reference} of {names[1]} {how}")
+    sides = f"{names[0]} on {builds.query} and {names[1]} on {builds.reference}"
+    findings.note(f"builds: {sides} are joined {how}")
     for table, outcome, name in zip(
         tables, (match.outcome, match.reference_outcome), names, strict=True
     ):
