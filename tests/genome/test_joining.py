@@ -156,3 +156,10 @@ def test_a_chain_that_lacks_a_chromosome_is_refused(chains):
     variants = variants_of(simulate_gwas())
     with pytest.raises(InputError, match="no chain for chromosome 10"):
         join_variants(variants, variants, Builds(OLD, NEW, chains(BLOCKS)))
+
+
+@pytest.mark.parametrize("blocks", [None, BLOCKS])
+def test_an_empty_table_joins_nothing(chains, blocks):
+    builds = Builds(OLD, NEW, chains(blocks) if blocks else [])
+    assert set(join_variants(table(0), table(1)[:0], builds).outcome) == {Outcome.ABSENT}
+    assert len(join_variants(table(0)[:0], table(1), builds).outcome) == 0

@@ -91,3 +91,8 @@ def test_files_follow_from_names_and_all_missing_ones_are_listed(tmp_path, monke
         ["panels.p.genes:", "genes.tsv"],
         ["panels.p.genotypes:", "p.22.bed"],
     ]
+
+
+def test_a_missing_chain_is_listed():
+    settings = resolve({"panels": {"p": PANEL}, "chains": {"GRCh38_to_GRCh37": "c.chain"}})
+    assert missing_files(settings)[0].startswith("chains.GRCh38_to_GRCh37: c.chain does not exist")
