@@ -13,7 +13,7 @@ cohorts: # genotyped expression: the SURGE side
     genes: results/demo/genes.tsv
     donor: donor_id # these name columns of the h5ad's obs
     batch: pool
-    cell_type: cell_type # only to interpret contexts; the fit never sees it
+    cell_type: cell_type # each type gets its own eQTLs; SURGE never sees them
     covariate_columns: [age, sex]
     traits: [demo_trait]
 

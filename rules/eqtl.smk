@@ -1,5 +1,7 @@
 TARGETS["eqtl"] += expand(
-    "results/cohorts/{cohort}/{table}.tsv", cohort=COHORTS, table=["model", "eqtl/genes", "eqtl/credible_sets"]
+    "results/cohorts/{cohort}/{table}.tsv",
+    cohort=COHORTS,
+    table=["model", "eqtl/genes", "eqtl/credible_sets"],
 )
 TARGETS["eqtl"] += [
     f"results/cohorts/{name}/eqtl/pairs/{chrom}.parquet"
@@ -49,7 +51,9 @@ rule eqtl_scan:
         mem_mb=request(1200, 9, of="covariates"),
         runtime=request(15, 0.5, of="dosages"),
     params:
-        settings=cohort.settings("cis_window", "donor_effects", "donor_slopes", "gene_p", "structure", "fine_mapping"),
+        settings=cohort.settings(
+            "cis_window", "donor_effects", "donor_slopes", "gene_p", "structure", "fine_mapping"
+        ),
         seed=SEED,
         code=code_hash("eqtl_scan"),
     script:

@@ -1,13 +1,7 @@
-TARGETS["eqtl"] += [
-    f"results/cohorts/{name}/exports/{scan}.tsv.gz"
-    for name in NAMES.exported
-    for scan in ["standard", *["cell_types"] * COHORTS[name]["cell_type_eqtls"]]
-]
-TARGETS["interactions"] += [
-    f"results/cohorts/{name}/exports/{scan}.tsv.gz"
-    for name in NAMES.exported
-    for scan in context_kinds(COHORTS[name])
-]
+for name in NAMES.exported:
+    for scan in scans_of(COHORTS[name]):
+        target = "interactions" if scan in context_kinds(COHORTS[name]) else "eqtl"
+        TARGETS[target].append(f"results/cohorts/{name}/exports/{scan}.tsv.gz")
 
 
 rule export_pairs:

@@ -1,10 +1,15 @@
-COLOC_KINDS = {
+# The papers' kinds are those that coloc_counts.tsv compares.
+COMPARED_KINDS = {
     name: ["standard", *(kind for kind in context_kinds(settings) if kind != "known")]
     for name, settings in COHORTS.items()
 }
 
 TARGETS["links"] += [f"results/links/{c}/{t}/genes.tsv" for c, t in NAMES.links]
-TARGETS["links"] += [f"results/links/{c}/{t}/coloc.tsv" for c, t in NAMES.coloc_links]
+TARGETS["links"] += [
+    f"results/links/{c}/{t}/{table}.tsv"
+    for c, t in NAMES.coloc_links
+    for table in ("coloc", "coloc_signals")
+]
 TARGETS["links"] += [f"results/links/{c}/{t}/bridge.tsv" for c, t in NAMES.bridge_links]
 TARGETS["links"] += [
     f"results/links/{c}/coloc_counts.tsv" for c in COHORTS if NAMES.coloc_traits[c]
@@ -14,24 +19,30 @@ TARGETS["links"] += [
 rule colocalise:
     input:
         unpack(chains_between(lambda w: link_builds(w).values())),
+        unpack(
+            lambda w: {
+                scan: cohort.by_chromosome(PAIRS[scan])(w) for scan in scans_of(cohort.of(w))
+            }
+        ),
         checked=GATE,
         sumstats=SUMSTATS,
         aligned=branch(lambda w: w.trait in NAMES.pruned, ALIGNED),
         sizes=SIZES,
         model=MODEL,
         variants=cohort.by_chromosome(VARIANTS),
+        cohort_genes=GENES,
         genes=EQTL_GENES,
         interactions=INTERACTION_GENES,
-        standard=cohort.by_chromosome("results/cohorts/{cohort}/eqtl/pairs/{chrom}.parquet"),
-        surge=cohort.by_chromosome(
-            "results/cohorts/{cohort}/interactions/pairs/surge/{chrom}.parquet"
+        by_type=branch(cohort.setting("cell_type_eqtls"), rules.cell_type_genes.output.genes),
+        standard_signals=cohort.by_chromosome(SIGNALS),
+        cell_types_signals=branch(
+            cohort.setting("cell_type_eqtls"),
+            cohort.by_chromosome(rules.cell_type_scan.output.signals),
         ),
-        pc=branch(
-            cohort.setting("pc_baseline"),
-            cohort.by_chromosome("results/cohorts/{cohort}/interactions/pairs/pc/{chrom}.parquet"),
-        ),
+        panel_dosages=branch(lambda w: w.trait in NAMES.pruned, by_panel_chromosome(PANEL_DOSAGES)),
     output:
         table="results/links/{cohort}/{trait}/coloc.tsv",
+        signals="results/links/{cohort}/{trait}/coloc_signals.tsv",
         locus="results/links/{cohort}/{trait}/locus.tsv",
         coloc=f"{LINK_WORK}/coloc.parquet",
         ledger=f"{COHORT_WORK}/ledger/coloc.{{trait}}.parquet",
@@ -52,8 +63,11 @@ rule colocalise:
             "coloc_min_snps",
             "coloc_gwas_p",
             "coloc_pp_h4",
+            "fine_mapping",
+            "cis_window",
         ),
-        kinds=lambda w: COLOC_KINDS[w.cohort],
+        kinds=lambda w: scans_of(cohort.of(w)),
+        panel_chromosomes=lambda w: PANELS.get(trait.of(w)["panel"], {}).get("chromosomes"),
         case_fraction=trait.setting("case_fraction"),
         builds=link_builds,
         stamps=stamps(chain_files(lambda w: link_builds(w).values())),
@@ -81,7 +95,7 @@ rule count_colocalisations:
         runtime=request(10),
     params:
         traits=lambda w: NAMES.coloc_traits[w.cohort],
-        kinds=lambda w: COLOC_KINDS[w.cohort],
+        kinds=lambda w: COMPARED_KINDS[w.cohort],
         code=code_hash("count_colocalisations"),
     script:
         "../scripts/count_colocalisations.py"

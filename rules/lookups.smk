@@ -67,7 +67,7 @@ def context_files(w):
 
 def of_other_cohort(w):
     """The inputs from the cohort that replicates another."""
-    files = GENE_FILES | {"model": MODEL, "scaled": SCALED}
+    files = GENE_FILES | {"model": MODEL, "kinship": KINSHIP, "scaled": SCALED}
     files = {name: pattern.format(cohort=w.other) for name, pattern in files.items()}
     shards = {"variants": VARIANTS, "dosages": DOSAGES}
     return files | {key: cohort.by_chromosome(shards[key])({"cohort": w.other}) for key in shards}

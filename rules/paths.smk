@@ -74,4 +74,9 @@ GENE_FILES = {
     "genes": GENES,
     "covariates": COVARIATES,
 }
-SCAN_FILES = GENE_FILES | {"model": MODEL, "kinship": KINSHIP, "variants": VARIANTS, "dosages": DOSAGES}
+SCAN_FILES = GENE_FILES | {
+    "model": MODEL,
+    "kinship": KINSHIP,
+    "variants": VARIANTS,
+    "dosages": DOSAGES,
+}

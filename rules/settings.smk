@@ -7,7 +7,7 @@ sys.path.insert(0, str(workflow.current_basedir.join("../scripts")))
 
 from surgepic.errors import InputError
 from surgepic.plan.code import code_hash
-from surgepic.plan.datasets import DataSets, context_kinds
+from surgepic.plan.datasets import DataSets, context_kinds, scans_of
 from surgepic.plan.files import genotype_files, input_files, missing_files
 from surgepic.plan.settings import resolve
 from surgepic.plan.typed import as_typed

@@ -70,9 +70,9 @@ rule replicate:
         runtime=request(30, 5, of="covariates"),
     params:
         settings=cohort.settings("efdr", "build"),
-        other=lambda w: cohort.settings("build", "chromosomes", "donor_effects", "donor_slopes")(
-            {"cohort": w.other}
-        ),
+        other=lambda w: cohort.settings(
+            "build", "chromosomes", "donor_effects", "donor_slopes", "structure", "gene_p"
+        )({"cohort": w.other}),
         stamps=stamps(chain_files(both_cohorts_builds)),
         code=code_hash("replicate"),
     script:

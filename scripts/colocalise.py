@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from surgepic.runtime import job
-from surgepic.stages.links import colocalise
+from surgepic.stages.coloc import colocalise
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -11,7 +11,7 @@ with job(snakemake.log[0], snakemake.threads):
     colocalise(
         dict(snakemake.input),
         dict(snakemake.output),
-        params.settings,
+        params.settings | {"panel_chromosomes": params.panel_chromosomes},
         kinds=params.kinds,
         case_fraction=params.case_fraction,
         builds=params.builds,

@@ -9,7 +9,7 @@ from scipy import integrate, stats
 from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl import lead_null
 from surgepic.eqtl.combining import LARGEST_P, InteractionGene, mean_and_joint
-from surgepic.eqtl.lead_null import LeadNull, donor_ranks, shuffles
+from surgepic.eqtl.lead_null import DonorView, LeadNull, donor_ranks, shuffles
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.matrices import covariate_basis
 from surgepic.pvalues import log10_cauchy, log10_p_of_f, log10_p_of_t
@@ -24,7 +24,9 @@ def gene_p(scan, expression, dosages, lead=None):
     tests = scan.test(gene, dosages)
     lead = lead or log10_p_of_t(tests.statistic, tests.df).min()
     null = LeadNull(donor_ranks(dosages), np.random.default_rng(1))
-    return null.log10_p(lead, scan.donor_view(gene), dosages.__getitem__, len(dosages))
+    return null.log10_p(
+        lead, DonorView.of(scan.donor_regression(gene)), dosages.__getitem__, len(dosages)
+    )
 
 
 @pytest.fixture

@@ -158,7 +158,9 @@ def test_every_gene_keeps_its_row_with_a_reason():
         }
     )
     limits = {"min_snps": 50, "gwas_p": 1e-3, "pp_h4": 0.95}
-    table = coloc_table(tests, colocalise_pairs(pairs, evidence, Priors()), **limits)
+    found = colocalise_pairs(pairs, evidence, Priors())
+    found["kind"] = found["eqtl"].replace({"context_1": "surge"})
+    table = coloc_table(tests, found, **limits)
     assert table[["gene_id", "status", "n_snps", "colocalised"]].to_numpy().tolist() == [
         ["hit", "tested", 60, True],
         ["hit", "tested", 60, True],
@@ -173,7 +175,8 @@ def test_every_gene_keeps_its_row_with_a_reason():
     assert locus["pp_variant"].sum() == pytest.approx(1)
     assert locus.set_index("variant_id")["pp_variant"].idxmax() == "rs10"
 
-    nothing = coloc_table(tests, colocalise_pairs(pairs[:0], evidence, Priors()), **limits)
+    found = colocalise_pairs(pairs[:0], evidence, Priors()).assign(kind="standard")
+    nothing = coloc_table(tests, found, **limits)
     assert nothing.columns.tolist() == table.columns.tolist()
     assert best_locus(nothing).empty
 

@@ -32,4 +32,4 @@ def pair_table(z, se=0.05, gene_id="gene", context="standard"):
 
 def colocalise_locus(gwas, pairs, *, case_fraction=None, priors=None):
     evidence = with_trait_evidence(gwas, gwas, case_fraction=case_fraction, name="traits.t")
-    return colocalise_pairs(pairs, evidence, priors or Priors())
+    return colocalise_pairs(pairs, evidence, priors or Priors()).assign(kind="standard")

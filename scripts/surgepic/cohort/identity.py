@@ -139,10 +139,10 @@ def match(
         genes, own = np.searchsorted(rows, fold.rows), fold.judged[donors]
         training = fold.dosages * ~fold.judged
         effects = np.vecdot(training, sums[genes]) / np.vecdot(training**2, totals[genes])
-        signals, judged = effects**2 * fold.dosages.var(axis=1), np.ix_(genes, own)
-        errors = np.sqrt(signals @ scores[judged] ** 2) + 1e-12
-        z[own] = (scores[judged].T * effects) @ fold.dosages / errors[:, None]
-        expected[own] = signals @ weights[judged] / errors
+        signals, block = effects**2 * fold.dosages.var(axis=1), np.ix_(genes, own)
+        errors = np.sqrt(signals @ scores[block] ** 2) + 1e-12
+        z[own] = (scores[block].T * effects) @ fold.dosages / errors[:, None]
+        expected[own] = signals @ weights[block] / errors
     table = pd.DataFrame(
         {"best": -1, "status": UNDECIDED, "z": np.nan, "z_other": np.nan}, range(len(donors))
     )

@@ -1,8 +1,8 @@
 """Related donors, by KING's robust kinship (Manichaikul and others 2010), and which to leave out.
 
 Two unrelated people's squared differences in genotype add up to twice either's heterozygous calls,
-whatever their population. Inbred lines and haploids have no such calls, and are measured against the
-cohort's variance.
+whatever their population. Inbred lines and haploids have no such calls, and are measured against
+the cohort's variance.
 """
 
 import numpy as np
@@ -46,8 +46,8 @@ class Kinship:
 def related_pairs(calls: np.ndarray, ranks: np.ndarray) -> pd.DataFrame:
     """`donor other kinship excess` of the pairs that are closer than the study's pairs by chance.
 
-    All donors of a cross are siblings, so `excess` is the kinship beyond the typical pair's. `ranks`
-    is any order of the donors, whose first show what is typical.
+    All donors of a cross are siblings, so `excess` is the kinship beyond the typical pair's.
+    `ranks` is any order of the donors, whose first show what is typical.
     """
     count, found = calls.shape[1], [np.empty((0, 3))]
     typical = 0.0
@@ -74,7 +74,7 @@ def is_family_design(pairs: pd.DataFrame, donors: int) -> bool:
 
 
 def to_leave_out(pairs: pd.DataFrame, worth: np.ndarray) -> np.ndarray:
-    """By donor, so that no pair is left: those with most relatives first, then the least `worth`."""
+    """By donor, until no pair is left: first by most relatives, then by least `worth`."""
     dropped, left = np.zeros(len(worth), bool), pairs[["donor", "other"]].to_numpy()
     while len(left):
         relatives = np.bincount(left.ravel(), minlength=len(worth))

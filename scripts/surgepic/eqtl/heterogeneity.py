@@ -1,11 +1,12 @@
 """Whether an eQTL's effect differs between cell types that have donors in common.
 
-In type t, let u be the variant, adjusted for covariates and of length 1, and e the residuals. A donor
-who is high in one type is often high in another, by the correlation rho, so two estimates have the
-correlation rho (u_t . u_s). Covariates take up part of e_t . e_s: its mean is rho s_t s_s tr(P_t P_s),
-where P projects them out. With the estimates' precision W, the effect that fits all is 1'W b / 1'W 1,
-and Cochran's Q is what that leaves of b'W b. That mean is independent of Q, so it may choose the
-variant. Where it is too weak to, the strongest test does, and Q's p pays for every variant.
+In type t, let u be the variant, adjusted for covariates and of length 1, and e the residuals. A
+donor who is high in one type is often high in another, by the correlation rho, so two estimates
+have the correlation rho (u_t . u_s). Covariates take up part of e_t . e_s: its mean is rho s_t s_s
+tr(P_t P_s), where P projects them out. With the estimates' precision W, the effect that fits all is
+1'W b / 1'W 1, and Cochran's Q is what that leaves of b'W b. That mean is independent of Q, so it
+may choose the variant. Where it is too weak to, the strongest test does, and Q's p pays for every
+variant.
 
 A scan of counts takes one step from no effect, which errs for a large effect, and by more where
 counts are low. That would pass for heterogeneity, so the chosen variant is fitted in full.
@@ -197,7 +198,7 @@ def _fit_in_full(
             step = scan.test(gene, dosages[[at]])
             if np.isfinite(se := step.se.item()):
                 beta[at] += step.beta.item()
-                fits[at] = _Fitted(beta[at], se, step.df.item(), scan.donor_regression(gene))
+                fits[int(at)] = _Fitted(beta[at], se, step.df.item(), scan.donor_regression(gene))
             moving.append(bool(design.fitter) and abs(step.beta.item()) > SETTLED * se)
         live = live[moving]
     return fits

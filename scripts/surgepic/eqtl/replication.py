@@ -10,7 +10,7 @@ from surgepic.genome.joining import NOT_CARRIED, Builds, join_variants
 from surgepic.genome.matching import Outcome
 from surgepic.genome.variants import VARIANT_COLUMNS
 from surgepic.ledger import TESTED
-from surgepic.matrices import standard_columns, varies
+from surgepic.matrices import varies
 from surgepic.pvalues import SIGNIFICANCE, log10_p_of_t
 
 NO_GENE = "the gene is not tested there"
@@ -46,7 +46,7 @@ def retest(
     """`RESULTS` for each of one gene's variants (x donors), on its context at `places`."""
     if not varies(contexts.T).all():
         return np.full((len(places), len(RESULTS)), np.nan)
-    scan = scan_for(standard_columns(contexts))
+    scan = scan_for(contexts)
     effects = scan.test(scan.design.gene_sums(expression[None])[0], dosages)
     own = np.arange(len(places)), places + 1
     p = 10 ** log10_p_of_t(effects.statistic[own], effects.df[own])

@@ -15,11 +15,16 @@ def write_indexed(
     chrom, position = header.index("chromosome"), header.index("position")
     with atomic(index) as partial_index, atomic(path) as partial:
         # The lightest compression takes a third of the time of the default.
-        with pysam.BGZFile(str(partial), "wb1") as file:
+        with pysam.BGZFile(str(partial), "wb1", None) as file:
             file.write(("\t".join(header) + "\n").encode())
             for block in blocks:
                 file.write(block)
-        columns = {"seq_col": chrom, "start_col": position, "end_col": position}
         pysam.tabix_index(
-            str(partial), force=True, line_skip=1, index=str(partial_index), **columns
+            str(partial),
+            force=True,
+            seq_col=chrom,
+            start_col=position,
+            end_col=position,
+            line_skip=1,
+            index=str(partial_index),
         )

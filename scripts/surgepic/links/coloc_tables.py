@@ -1,7 +1,7 @@
 """Colocalisation of one trait with every gene's eQTLs, as tables."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,17 +9,25 @@ import pandas as pd
 from surgepic.genome.join_checks import require_joined
 from surgepic.genome.joining import Builds, join_variants, record_not_carried
 from surgepic.genome.variants import VARIANT_COLUMNS
-from surgepic.gwas.effects import z_of_log10_p
 from surgepic.ledger import TESTED, Ledger
 from surgepic.links.coloc import Priors, colocalise, first_maxima, log_bayes_factors
-from surgepic.links.effect_priors import eqtl_variance_ratio, trait_variance_ratio
+from surgepic.links.coloc_signals import Sides, SignalPair
+from surgepic.links.effect_priors import trait_variance_ratio
 
 POSTERIORS = [f"pp_h{hypothesis}" for hypothesis in range(5)]
-RESULTS = [*POSTERIORS, *VARIANT_COLUMNS, "pp_variant"]
+KEYS = ["gene_id", "kind", "eqtl"]
+SIGNALS = ["eqtl_signal", "trait_signal", "trait_model"]
+RESULTS = [*POSTERIORS, *VARIANT_COLUMNS, "pp_variant", *SIGNALS]
 COLUMNS = [
     *("gene_id", "symbol", "kind", "eqtl", "status", "n_snps", *POSTERIORS, "colocalised"),
     *(*VARIANT_COLUMNS, "pp_variant", "gwas_log10_p", "eqtl_log10_p", "priors_capped"),
+    *SIGNALS,
 ]
+SIGNAL_COLUMNS = [
+    *("gene_id", "symbol", "kind", "eqtl", *SIGNALS, "eqtl_variant_id", "trait_variant_id"),
+    *("n_snps", *POSTERIORS, "colocalised", *VARIANT_COLUMNS, "pp_variant"),
+]
+PLAIN = Sides()
 LOCUS_COLUMNS = [
     *("gene_id", "symbol", "eqtl", "pp_h4", *VARIANT_COLUMNS),
     *("eqtl_log10_p", "gwas_log10_p", "pp_variant"),
@@ -75,50 +83,69 @@ def with_trait_evidence(
 
 
 def colocalise_pairs(
-    pairs: pd.DataFrame, variants: pd.DataFrame, priors: Priors, *, counts: bool = False
+    pairs: pd.DataFrame, variants: pd.DataFrame, priors: Priors, sides: Sides = PLAIN
 ) -> pd.DataFrame:
-    """A row for each gene and eQTL that shares a variant with the trait.
+    """A row for each pair of signals, of each gene and eQTL that shares a variant with the trait.
 
     `pairs` has `gene_id context variant_row se log10_p`, with each gene and context contiguous;
-    `variants` is one chromosome of `with_trait_evidence`. With `counts`, `se` is that of a log
-    fold change.
+    `variants` is one chromosome of `with_trait_evidence`.
     """
     shared = _shared(pairs, variants)
-    keys = shared[["gene_id", "context"]]
-    starts = np.flatnonzero(~keys.duplicated())
-    result = colocalise(*_log_factors(shared, counts), starts, priors)
-    best = first_maxima(result.variant_posteriors.round(SORTED_DIGITS), starts)
-    best_rows = shared["variant_row"].to_numpy()[best]
-    table = variants.iloc[best_rows][VARIANT_COLUMNS].reset_index(drop=True)
+    signals = list(sides.pairs(shared))
+    rows, trait, eqtl, starts = _end_to_end(signals)
+    result, variant_rows = colocalise(trait, eqtl, starts, priors), shared["variant_row"].to_numpy()
+
+    def best(values: np.ndarray) -> np.ndarray:
+        return first_maxima(values.round(SORTED_DIGITS), starts)
+
+    def ids(values: np.ndarray) -> np.ndarray:
+        return variants["variant_id"].iloc[variant_rows[rows[best(values)]]].to_numpy()
+
+    likeliest = best(result.variant_posteriors)
+    table = variants.iloc[variant_rows[rows[likeliest]]][VARIANT_COLUMNS].reset_index(drop=True)
     table[POSTERIORS] = result.posteriors
+    loci = shared.groupby(["gene_id", "context"], observed=True, sort=False)
+    of_loci = {
+        "gene_id": shared["gene_id"].astype(object),
+        "eqtl": shared["context"].astype(object),
+        "n_of_locus": loci["log10_p"].transform("size"),
+        "gwas_log10_p": loci["gwas_log10_p"].transform("min"),
+        "eqtl_log10_p": loci["log10_p"].transform("min"),
+    }
     return table.assign(
-        gene_id=keys["gene_id"].iloc[starts].to_numpy(object),
-        eqtl=keys["context"].iloc[starts].to_numpy(object),
-        n_snps=np.diff(starts, append=len(shared)),
-        pp_variant=result.variant_posteriors[best],
-        gwas_log10_p=np.minimum.reduceat(shared["gwas_log10_p"].to_numpy(), starts),
-        eqtl_log10_p=np.minimum.reduceat(shared["log10_p"].to_numpy(), starts),
+        **{name: values.to_numpy()[rows[starts]] for name, values in of_loci.items()},
+        **{name: [getattr(pair, name) for pair in signals] for name in SIGNALS},
+        eqtl_variant_id=ids(eqtl),
+        trait_variant_id=ids(trait),
+        n_snps=np.diff(starts, append=len(rows)),
+        pp_variant=result.variant_posteriors[likeliest],
         priors_capped=result.priors_capped,
-    )
+    ).astype({"trait_model": object})
 
 
 def planned_tests(
-    standard: pd.DataFrame, interactions: pd.DataFrame, kinds: list[str]
+    standard: pd.DataFrame,
+    interactions: pd.DataFrame,
+    by_type: pd.DataFrame | None,
+    kinds: list[str],
 ) -> pd.DataFrame:
     """`gene_id symbol kind eqtl status` of every gene and eQTL, from the scans' gene tables."""
     parts = [
         standard.assign(kind="standard", eqtl="standard"),
         interactions[interactions["kind"].isin(kinds)].rename(columns={"context": "eqtl"}),
     ]
+    if by_type is not None:
+        parts.append(by_type.rename(columns={"cell_type": "eqtl"}).assign(kind="cell_types"))
     return pd.concat([part[["gene_id", "symbol", "kind", "eqtl", "status"]] for part in parts])
 
 
 def coloc_table(
     tests: pd.DataFrame, found: pd.DataFrame, *, min_snps: int, gwas_p: float, pp_h4: float
 ) -> pd.DataFrame:
-    """Each of the `planned_tests`, with its result or the reason that it has none."""
-    table = tests.merge(found, on=["gene_id", "eqtl"], how="left", validate="one_to_one")
-    table["n_snps"] = table["n_snps"].fillna(0).astype(int)
+    """Each of the `planned_tests` with its likeliest pair of signals, or why it has no result."""
+    best = _in_order(found).drop_duplicates(KEYS)
+    table = tests.merge(best, on=KEYS, how="left", validate="one_to_one")
+    table["n_snps"] = table["n_of_locus"].fillna(0).astype(int)
     with np.errstate(divide="ignore"):
         signal = table["gwas_log10_p"] < np.log10(gwas_p)
     table["status"] = np.select(
@@ -128,7 +155,7 @@ def coloc_table(
     )
     tested = table["status"] == TESTED
     table[RESULTS] = table[RESULTS].where(tested)
-    table["pos"] = table["pos"].astype("Int64")
+    table = table.astype(dict.fromkeys(["pos", "eqtl_signal", "trait_signal"], "Int64"))
     table["colocalised"] = table["pp_h4"] > pp_h4
     table["priors_capped"] = tested & table["priors_capped"].eq(True)
     if capped := table.loc[table["priors_capped"], "gene_id"].nunique():
@@ -137,9 +164,19 @@ def coloc_table(
             "was lowered to 1 / (variants + 1). Consider smaller coloc priors or cis_window.",
             capped,
         )
-    table["doubt"] = 1 - table["pp_h4"].round(SORTED_DIGITS)
-    order = ["doubt", "gwas_log10_p", "gene_id", "eqtl"]
-    return table.sort_values(order, ignore_index=True)[COLUMNS]
+    return _in_order(table)[COLUMNS]
+
+
+def signal_table(table: pd.DataFrame, found: pd.DataFrame, *, pp_h4: float) -> pd.DataFrame:
+    """Every pair of signals behind the tested rows of `coloc_table`."""
+    rows = table.loc[table["status"] == TESTED, [*KEYS, "symbol"]].merge(found, on=KEYS)
+    return _in_order(rows.assign(colocalised=rows["pp_h4"] > pp_h4))[SIGNAL_COLUMNS]
+
+
+def _in_order(table: pd.DataFrame) -> pd.DataFrame:
+    order = ["doubt", "gwas_log10_p", "gene_id", "eqtl", "kind", "eqtl_signal", "trait_signal"]
+    table = table.assign(doubt=1 - table["pp_h4"].round(SORTED_DIGITS))
+    return table.sort_values(order, ignore_index=True)
 
 
 def best_locus(table: pd.DataFrame) -> pd.DataFrame:
@@ -154,18 +191,24 @@ def locus_table(
     batches: Iterable[pd.DataFrame],
     variants: pd.DataFrame,
     priors: Priors,
-    *,
-    counts: bool = False,
+    sides: Sides = PLAIN,
 ) -> pd.DataFrame:
     """Each shared variant of one row of the coloc table, from its chromosome's pairs."""
     pairs = next(batch for batch in batches if (batch["gene_id"] == locus["gene_id"]).any())
     own = (pairs["gene_id"] == locus["gene_id"]) & (pairs["context"] == locus["eqtl"])
     shared = _shared(pairs[own], variants)
-    result = colocalise(*_log_factors(shared, counts), np.array([0]), priors)
+    numbers = locus["eqtl_signal"], locus["trait_signal"]
+    pair = next(
+        one for one in sides.pairs(shared) if (one.eqtl_signal, one.trait_signal) == numbers
+    )
+    posteriors = np.full(len(shared), np.nan)
+    posteriors[pair.rows] = colocalise(
+        pair.trait, pair.eqtl, np.array([0]), priors
+    ).variant_posteriors
     return variants.iloc[shared["variant_row"]].assign(
         **locus[["gene_id", "symbol", "eqtl", "pp_h4"]],
         eqtl_log10_p=shared["log10_p"].to_numpy(),
-        pp_variant=result.variant_posteriors,
+        pp_variant=posteriors,
     )[LOCUS_COLUMNS]
 
 
@@ -178,8 +221,11 @@ def _shared(pairs: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
     return joined.dropna(subset=["gwas_log_bf", "log10_p"])
 
 
-def _log_factors(shared: pd.DataFrame, counts: bool) -> tuple[np.ndarray, np.ndarray]:
-    # From p, not beta / se: with few degrees of freedom, a large t is much weaker than it looks.
-    z = z_of_log10_p(shared["log10_p"].to_numpy(float))
-    ratio = eqtl_variance_ratio(shared["se"].to_numpy(float), counts=counts)
-    return shared["gwas_log_bf"].to_numpy(), log_bayes_factors(z, ratio)
+def _end_to_end(signals: Sequence[SignalPair]) -> tuple[np.ndarray, ...]:
+    """Their rows, the trait's and the eQTL's factors, and where each pair starts."""
+    sizes = np.array([len(pair.rows) for pair in signals], int)
+    parts = (
+        np.concatenate([np.empty(0, int), *(getattr(pair, name) for pair in signals)])
+        for name in ("rows", "trait", "eqtl")
+    )
+    return *parts, sizes.cumsum() - sizes

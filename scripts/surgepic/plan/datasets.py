@@ -40,5 +40,10 @@ def context_kinds(cohort: Settings) -> list[str]:
     return ["surge", *(kind for kind, wanted in optional.items() if wanted)]
 
 
+def scans_of(cohort: Settings) -> list[str]:
+    """All of a cohort's scans: for standard eQTLs, then for interactions."""
+    return ["standard", *["cell_types"] * cohort["cell_type_eqtls"], *context_kinds(cohort)]
+
+
 def _with(datasets: Settings, key: str) -> list[str]:
     return [name for name, dataset in datasets.items() if dataset[key]]

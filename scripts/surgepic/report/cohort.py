@@ -9,6 +9,8 @@ from surgepic.genome.genes import gene_names
 from surgepic.plots.contexts import context_boxes
 from surgepic.plots.fit import context_maps, elbo_traces, pseudocell_sizes, variance_bars
 from surgepic.plots.interactions import discovery_curves, genotype_by_context, permuted_qq
+from surgepic.report.cell_types import cell_type_topics
+from surgepic.report.donors import donor_topics
 from surgepic.report.page import Section, Topic, picture, table
 from surgepic.report.replication import replication_topic
 from surgepic.report.run import Run
@@ -27,7 +29,12 @@ PROFILES = {
 def cohort_section(run: Run, name: str) -> Section:
     folder, settings = f"cohorts/{name}", run.settings["cohorts"][name]
     topics = [_pseudocells(run, folder)] if settings["from_counts"] else []
-    topics += [_eqtls(run, folder), *_fit(run, folder)]
+    topics += [*donor_topics(run, folder), _eqtls(run, folder)]
+    if len(sets := run.table(path := f"{folder}/eqtl/credible_sets.tsv")):
+        topics.append(_credible_sets(sets, path))
+    if settings["cell_type_eqtls"]:
+        topics += cell_type_topics(run, folder)
+    topics += _fit(run, folder)
     if len(run.table(f"{folder}/surge/variance.tsv")):
         topics += _contexts(run, folder)
     if len(run.tested(f"{folder}/interactions/genes.tsv")):
@@ -51,6 +58,16 @@ def _eqtls(run: Run, folder: str) -> Topic:
         f"Each gene's lead variant. Effects are {UNITS[run.model(folder)['beta_unit']]} per copy "
         "of the effect allele.",
         [table(run.tested(path), path, f"gene_id symbol {LEAD} beta se p fdr")],
+    )
+
+
+def _credible_sets(sets: pd.DataFrame, path: str) -> Topic:
+    leads = sets.drop_duplicates(["gene_id", "signal"]).sort_values("log10_p", kind="stable")
+    return Topic(
+        "Credible sets",
+        "The likeliest variant of each signal. A set holds the causal variant with a probability "
+        "of 95%, and PIP is that of this variant alone.",
+        [table(leads, path, f"gene_id symbol signal {LEAD} pip set_size beta p")],
     )
 
 

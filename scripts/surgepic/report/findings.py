@@ -9,13 +9,15 @@ from surgepic.cohort import gene_status
 from surgepic.epic import gene_table
 from surgepic.epic.gene_table import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
-from surgepic.genome.genes import gene_names
 from surgepic.genome.signatures import LEAST_SHOWN
 from surgepic.interpret.confounding import quality_columns
+from surgepic.links.trait_signals import DISAGREES
 from surgepic.pvalues import SIGNIFICANCE
+from surgepic.report.cell_types import cell_type_sentences, known_sentences
+from surgepic.report.donors import donor_sentences
 from surgepic.report.replication import replication_sentences
 from surgepic.report.run import Run
-from surgepic.report.words import UNITS, counted, listed, p_value
+from surgepic.report.words import UNITS, counted, listed, p_value, some_genes
 from surgepic.surge.selection import WEAK_AGREEMENT
 
 # An annotation that explains less of a context than this does not name it.
@@ -26,6 +28,13 @@ OUT_OF_SCOPE = [
     *(gene_status.UNLISTED, "not in the gene annotation", "matches several annotated genes"),
     *(gene_table.UNLISTED, gene_table.NOT_AUTOSOMAL, gene_table.IN_MHC),
 ]
+COLOC_KINDS = {
+    "standard": "standard",
+    "cell_types": "cell-type",
+    "surge": "interaction",
+    "pc": "PC",
+    "known": "known-context",
+}
 Sentences = dict[str, list[str]]
 
 
@@ -61,6 +70,11 @@ def _cohort(run: Run, name: str) -> Iterator[str]:
     )
     if (model := run.model(folder))["model"] == "counts":
         yield f"Effects are {UNITS[model['beta_unit']]} per allele. {_ambient(model, settings)}"
+    yield from donor_sentences(run, folder, settings)
+    if settings["fine_mapping"] and found:
+        yield _signals(eqtls, run.table(f"{folder}/eqtl/credible_sets.tsv"))
+    if settings["cell_type_eqtls"]:
+        yield from cell_type_sentences(run, folder)
     variance = run.table(f"{folder}/surge/variance.tsv")
     contexts = variance["context"]
     if run.table(f"{folder}/surge/elbo.tsv").empty:
@@ -81,17 +95,29 @@ def _cohort(run: Run, name: str) -> Iterator[str]:
         yield f"{context} {meaning}. Expression explains {shown:.0%} of it. It has {hits}."
     if len(contexts) > 1:
         joint = run.tested(f"{folder}/interactions/any_context.tsv")
-        found_jointly = _genes(joint[joint["fdr"] <= settings["efdr"]])
+        found_jointly = some_genes(joint[joint["fdr"] <= settings["efdr"]])
         yield f"Tested together, the contexts change {found_jointly} at FDR {settings['efdr']}."
     for other in settings["replicate_in"]:
         yield from replication_sentences(run, folder, other)
     for kind, label in [("pc", "expression PCs"), ("known", "known contexts")]:
         if len(rows := tests[tests["kind"] == kind]):
             yield f"The {label} have {describe(rows, 'efdr_all_contexts')}."
+    yield from known_sentences(tests[tests["kind"] == "known"], settings)
     if on_other_scale:
         yield f"Take care: {_scale_caution(settings)}"
     for caution in _cautions(run, folder, settings):
         yield f"Take care: {caution}"
+
+
+def _signals(eqtls: pd.DataFrame, sets: pd.DataFrame) -> str:
+    sizes = sets.drop_duplicates(["gene_id", "signal"])["set_size"]
+    if sizes.empty:
+        return "Fine-mapping gives no credible set."
+    several = eqtls[eqtls["n_signals"] > 1]
+    return (
+        f"Fine-mapping gives {counted(len(sizes), 'credible set')}, of a median of "
+        f"{counted(round(sizes.median()), 'variant')}."
+    ) + (f" There is more than one signal in {some_genes(several)}." if len(several) else "")
 
 
 def _ambient(model: pd.Series, settings: Settings) -> str:
@@ -108,7 +134,7 @@ def _interactions(tests: pd.DataFrame, column: str, threshold: float) -> str:
         return "no gene that could be tested"
     hits = tests[tests[column] <= threshold].drop_duplicates("gene_id")
     if len(hits):
-        found = f"interaction eQTLs for {_genes(hits)} at eFDR {threshold}"
+        found = f"interaction eQTLs for {some_genes(hits)} at eFDR {threshold}"
         if not (following := _following(tests[tests[column] <= threshold])):
             return found
         others = hits[~hits["gene_id"].isin(following)]
@@ -116,7 +142,7 @@ def _interactions(tests: pd.DataFrame, column: str, threshold: float) -> str:
             return f"{found}, but only where the eQTL grows with the gene's level"
         return (
             f"{found}. In {len(following):,} of them the eQTL grows where the gene is higher, "
-            f"which leaves {_genes(others)} where it does not"
+            f"which leaves {some_genes(others)} where it does not"
         )
     return f"no interaction eQTL at eFDR {threshold} (the least is {tests[column].min():.2g})"
 
@@ -190,7 +216,7 @@ def _trait(run: Run, name: str) -> Iterator[str]:
     associated = genes[genes["p_bonferroni"] < SIGNIFICANCE]
     yield (
         f"Of {counted(len(genes), 'tested gene')}, the trait is associated with "
-        f"{_genes(associated)} after Bonferroni correction."
+        f"{some_genes(associated)} after Bonferroni correction."
     )
     gaps = gaps_in_variants(run.table(path))
     if settings["gene_scores"]:
@@ -236,13 +262,18 @@ def _link(run: Run, cohort: str, trait: str) -> Iterator[str]:
         scanned = rows["gene_id"].isin(run.tested(f"cohorts/{cohort}/eqtl/genes.tsv")["gene_id"])
         rows = rows[scanned] if scanned.any() else rows
         yield _untested(rows, "No gene could be tested for colocalisation")
-    for kind, label in [("standard", "standard"), ("surge", "interaction"), ("pc", "PC")]:
+    for kind, label in COLOC_KINDS.items():
         if len(rows := coloc[coloc["kind"] == kind]):
             genes = rows[rows["colocalised"].eq(True)].drop_duplicates("gene_id")
             yield (
-                f"The trait colocalises with the {label} eQTL of {_genes(genes)}, of "
+                f"The trait colocalises with the {label} eQTL of {some_genes(genes)}, of "
                 f"{rows['gene_id'].nunique():,} tested."
             )
+    if len(doubtful := coloc[coloc["trait_model"] == DISAGREES].drop_duplicates("gene_id")):
+        yield (
+            f"Take care: the panel's LD disagrees with the GWAS at {some_genes(doubtful)}, so the "
+            "trait is taken to have one signal there. Check its ancestry and alleles."
+        )
 
 
 def _bridge(run: Run, path: str) -> Iterator[str]:
@@ -271,8 +302,3 @@ def _untested(rows: pd.DataFrame, sentence: str) -> str:
     candidates = ~rows["status"].isin(OUT_OF_SCOPE)
     reasons = (rows[candidates] if candidates.any() else rows)["status"].mode()
     return f"{sentence}. The commonest reason: {reasons[0]}." if len(reasons) else f"{sentence}."
-
-
-def _genes(genes: pd.DataFrame) -> str:
-    examples = f" ({listed(gene_names(genes))})" if len(genes) else ""
-    return counted(len(genes), "gene") + examples

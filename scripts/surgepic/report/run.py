@@ -10,7 +10,15 @@ from surgepic.io.results import read_parquet, read_tsv
 from surgepic.ledger import TESTED
 from surgepic.plan.files import DEMO, input_files
 
-LABEL_COLUMNS = ("annotation", "group", "gene_set", "examples", "explained_by", "source")
+LABEL_COLUMNS: tuple[str, ...] = (
+    "annotation",
+    "group",
+    "gene_set",
+    "examples",
+    "explained_by",
+    "source",
+)
+LABEL_COLUMNS += ("id", "best_donor_id", "other_donor_id", "other_cell_type", "eqtl")
 
 
 @dataclass

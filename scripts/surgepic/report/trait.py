@@ -120,10 +120,15 @@ def _colocalisation(run: Run, folder: str) -> Topic:
         return Topic("Colocalisation", "No gene has enough shared variants and a GWAS signal.")
     return Topic(
         "Colocalisation",
-        "PP.H4 is the probability that the trait and the eQTL share one causal variant.",
+        "PP.H4 is the probability that the trait and the eQTL share a causal variant, for the pair "
+        "of their signals in which it is highest.",
         [
             picture(locus_plot({"": run.table(f"{folder}/locus.tsv")})),
-            table(tested, path, "gene_id symbol eqtl n_snps pp_h3 pp_h4 variant_id"),
+            table(
+                tested,
+                path,
+                "gene_id symbol eqtl eqtl_signal trait_signal pp_h3 pp_h4 variant_id trait_model",
+            ),
         ],
     )
 

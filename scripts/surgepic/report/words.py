@@ -3,6 +3,10 @@
 import math
 from collections.abc import Iterable
 
+import pandas as pd
+
+from surgepic.genome.genes import gene_names
+
 MOST_LISTED = 5
 UNITS = {"sd": "in SDs of expression", "log_fold_change": "natural-log fold changes"}
 
@@ -27,3 +31,9 @@ def listed(names: Iterable[str]) -> str:
     if len(items) > MOST_LISTED + 1:
         items[MOST_LISTED:] = [f"{len(items) - MOST_LISTED:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def some_genes(genes: pd.DataFrame) -> str:
+    """As in "2 genes (A and B)"."""
+    examples = f" ({listed(gene_names(genes))})" if len(genes) else ""
+    return counted(len(genes), "gene") + examples

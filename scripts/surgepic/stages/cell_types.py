@@ -26,8 +26,8 @@ from surgepic.limits import SCANNED_TYPES, refuse_beyond
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.seeds import generator
 from surgepic.stages.cells import read_type_sums
-from surgepic.stages.scans import open_chromosome, ranks_of_donors, write_signals
-from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure, read_relatives
+from surgepic.stages.scans import open_chromosome, ranks_of_donors, relatives_of, write_signals
+from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure
 from surgepic.work.pairs import VARIANT_TYPES, read_shards, write_pairs
 
 
@@ -131,7 +131,7 @@ def _analyses(files: Files, settings: Settings, rows: np.ndarray, seed: int) -> 
     samples, exposure = read_parquet(files["samples"]), read_exposure(files)
     covariates = read_covariate_matrix(files["covariates"], len(samples))
     ranks, values = ranks_of_donors(files), np.load(files["sums"], mmap_mode="r")[rows]
-    relatives = read_relatives(files["kinship"], len(ranks)) if settings["structure"] else None
+    relatives = relatives_of(files, settings, len(ranks))
     scan_of = partial(StandardScan, donor_effects=False, donor_df=True, exposure=exposure)
     analyses = []
     for name in read_parquet(files["types"]).query(f"status == {TESTED!r}")["cell_type"]:

@@ -1,9 +1,8 @@
 """The steps that join a cohort or an atlas to a trait, a chromosome at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from surgepic.epic.atlas_genes import match_atlas
 from surgepic.errors import Files, InputError, Settings
@@ -16,69 +15,14 @@ from surgepic.ldsc.enrichment import ScoredAnnotations, join_scored, score_annot
 from surgepic.ldsc.scores import ld_scores
 from surgepic.ldsc.seg import near_genes, specific_genes
 from surgepic.ledger import Ledger
-from surgepic.links import coloc_tables as tables
 from surgepic.links.bridge import bridge_table, driver_table, prepare_scan
-from surgepic.links.coloc import Priors
 from surgepic.links.heritability import column_count, effect_annotations, on_panel
 from surgepic.links.profiles import context_positions, count_profiles, expression_profiles
-from surgepic.progress import progress
 from surgepic.stages.joins import rows_on_panel
 from surgepic.work.cohort import read_exposure
 from surgepic.work.contexts import read_contexts
 from surgepic.work.ldsc import panel_chromosomes, read_regression_rows
 from surgepic.work.pairs import pair_batches
-
-
-def colocalise(
-    files: Files,
-    outputs: Files,
-    settings: Settings,
-    *,
-    kinds: list[str],
-    case_fraction: float | None,
-    names: tuple[str, str],
-    builds: Mapping[str, str],
-) -> None:
-    """`files` has each kind's pairs by chromosome. `names` are the trait's and the cohort's.
-
-    `builds` has that of the `trait`, the `cohort` and, where there is one, the `panel`.
-    """
-    chains = read_chains(files)
-    chromosomes, ledger = settings["chromosomes"], Ledger()
-    counts = _is_counts(files)
-    priors = Priors(settings["coloc_p1"], settings["coloc_p2"], settings["coloc_p12"])
-    variants = pd.concat(map(read_parquet, files["variants"]), ignore_index=True)
-    both = Builds(builds["trait"], builds["cohort"], chains)
-    matched = tables.shared_statistics(
-        read_parquet(files["sumstats"]), variants, ledger, names=names, builds=both
-    )
-    variants = tables.with_trait_evidence(
-        variants, matched, case_fraction=case_fraction, name=names[0]
-    )
-    by_chrom = {chrom: variants[variants["chrom"] == chrom] for chrom in chromosomes}
-
-    def pairs_of(kind: str, chrom: str) -> Iterator[pd.DataFrame]:
-        path = files[kind][chromosomes.index(chrom)]
-        return pair_batches(path, by_chrom[chrom]["variant_id"], ["se", "log10_p"])
-
-    found = pd.concat(
-        tables.colocalise_pairs(pairs, by_chrom[chrom], priors, counts=counts)
-        for chrom in progress(chromosomes, "chromosomes")
-        for kind in kinds
-        for pairs in pairs_of(kind, chrom)
-    )
-    scanned = read_parquet(files["genes"]), read_parquet(files["interactions"])
-    limits = {key: settings[f"coloc_{key}"] for key in ("min_snps", "gwas_p", "pp_h4")}
-    table = tables.coloc_table(tables.planned_tests(*scanned, kinds), found, **limits)
-    locus = pd.DataFrame(columns=tables.LOCUS_COLUMNS)
-    for _, best in tables.best_locus(table).iterrows():
-        chrom = best["chrom"]
-        batches = pairs_of(best["kind"], chrom)
-        locus = tables.locus_table(best, batches, by_chrom[chrom], priors, counts=counts)
-    write_tsv(table, outputs["table"])
-    write_parquet(table, outputs["coloc"])
-    write_tsv(locus, outputs["locus"])
-    write_parquet(ledger.table(), outputs["ledger"])
 
 
 def bridge_contexts(
@@ -157,7 +101,9 @@ def score_eqtl_effects(
             ids = variants["variant_id"]
             standard = pair_batches(files["standard"][at], ids, ["beta", "se"])
             surge = pair_batches(files["surge"][at], ids, ["beta_main", "se_main", "beta", "se"])
-            own = effect_annotations(standard, surge, contexts, len(ids), counts=_is_counts(files))
+            own = effect_annotations(
+                standard, surge, contexts, len(ids), counts=read_exposure(files) is not None
+            )
             effects = on_panel(own, shared[shared["chrom"] == chrom], len(panel))
         if prefix := settings["baseline_ld"]:
             baseline = baselines.supplied_annotations(panel, read_annotations(prefix, chrom))
@@ -189,8 +135,3 @@ def score_specific_genes(
         "cell_types": chosen.columns.to_numpy(str),
         "gene_counts": chosen[genes["chrom"].isin(autosomes)].sum().to_numpy(),
     }
-
-
-def _is_counts(files: Files) -> bool:
-    """Whether effects are log fold changes. Pairs that come without a `model` are in SDs."""
-    return "model" in files and read_exposure(files) is not None

@@ -1,13 +1,10 @@
 """Another cohort's samples on this cohort's contexts, and this cohort's hits tested there."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
 from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.replication import NO_CARRIERS, NO_GENE, RESULTS, align_leads, retest, summarise
-from surgepic.eqtl.scans import InteractionScan
 from surgepic.errors import Files, Settings
 from surgepic.genome.genes import match_by_id_or_symbol
 from surgepic.genome.joining import Builds
@@ -19,7 +16,8 @@ from surgepic.ledger import TESTED
 from surgepic.matrices import standard_columns
 from surgepic.progress import progress
 from surgepic.stages.joins import join_stores
-from surgepic.work.cohort import read_covariate_matrix, read_donors, read_exposure, read_scaled
+from surgepic.stages.scans import open_study
+from surgepic.work.cohort import read_donors, read_exposure, read_scaled
 from surgepic.work.dosages import open_dosages
 
 NOT_SHOWN = "expression explains too little of the context"
@@ -62,14 +60,7 @@ def replicate(
 
     samples = read_parquet(files["samples"], columns=["sample_id", "donor_id"])
     donors, exposure = read_donors(files["samples"]), read_exposure(files)
-    scan_for = partial(
-        InteractionScan,
-        donors,
-        read_covariate_matrix(files["covariates"], len(donors)),
-        donor_effects=other["donor_effects"] is not False,
-        donor_slopes=other["donor_slopes"],
-        exposure=exposure,
-    )
+    study = open_study(files, other, np.arange(donors.max() + 1))
     expression = np.load(files["counts" if exposure else "expression"], mmap_mode="r")
     results = np.full((len(hits), len(RESULTS)), np.nan)
     for gene_id, rows in progress(found[status == ""].groupby("gene_id"), "genes"):
@@ -80,7 +71,7 @@ def replicate(
         dosages = store.rows(rows["variant_row"].to_numpy(int))
         columns = weights.columns.get_indexer(hits["context"][rows.index])
         values = expression[int(rows["row"].iloc[0])]
-        results[rows.index] = retest(scan_for, contexts, values, dosages, columns)
+        results[rows.index] = retest(study.scan, contexts, values, dosages, columns)
 
     hits[RESULTS] = results
     hits["beta_replication"] *= found["sign"]

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from surgepic.cohort.kinship import genotype_correlations
 from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.analyses import Study, shape_like
 from surgepic.eqtl.cis import Analysis, Chromosome, scan_chromosome
@@ -33,7 +35,6 @@ from surgepic.work.cohort import (
     read_covariate_matrix,
     read_donors,
     read_exposure,
-    read_relatives,
 )
 from surgepic.work.contexts import draw_donor_order, read_contexts
 from surgepic.work.dosages import open_dosages
@@ -52,7 +53,7 @@ def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str, 
         donor_effects=settings["donor_effects"] is not False,
         donor_df=settings["donor_slopes"],
         exposure=exposure,
-        relatives=structure_of(files, settings, donors).get("relatives"),
+        relatives=relatives_of(files, settings, donors.max() + 1),
     )
     window, counts = settings["cis_window"], exposure is not None
     null = None
@@ -66,25 +67,15 @@ def scan_interactions(
     files: Files, outputs: Files, settings: Settings, *, chrom: str, kind: str, run: str, seed: int
 ) -> None:
     """Test one kind of context. For `known`, the settings name its `columns` and their `file`."""
-    donors, exposure = read_donors(files["samples"]), read_exposure(files)
     orders = None
     if run == "real" and settings["null_draws"]:
         orders = shuffles(
             ranks_of_donors(files), settings["null_draws"], generator(seed, "null draws")
         )
-    study = Study(
-        donors,
-        read_covariate_matrix(files["covariates"], len(donors)),
-        draw_donor_order(seed, run, donors.max() + 1),
-        donor_effects=settings["donor_effects"] is not False,
-        donor_slopes=settings["donor_slopes"],
-        exposure=exposure,
-        weighted=settings["gene_p"] == "ld",
-        shuffles=orders,
-        **structure_of(files, settings, donors),
-    )
+    order = draw_donor_order(seed, run, read_donors(files["samples"]).max() + 1)
+    study = open_study(files, settings, order, orders)
     analyses, window = _analyses(files, study, kind, settings), settings["cis_window"]
-    counts = exposure is not None
+    counts = read_exposure(files) is not None
     run_scan(
         files, outputs, analyses, chrom=chrom, cis_window=window, counts=counts, kind=kind, run=run
     )
@@ -168,14 +159,28 @@ def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
     )
 
 
-def structure_of(files: Files, settings: Settings, donors: np.ndarray) -> dict[str, Any]:
-    """The `ancestry` and the `relatives` of a `Study`."""
-    if not settings["structure"]:
-        return {}
-    return {
-        "ancestry": read_ancestry(files["covariates"], len(donors)),
-        "relatives": read_relatives(files["kinship"], donors.max() + 1),
-    }
+def open_study(
+    files: Files, settings: Settings, donor_order: np.ndarray, orders: np.ndarray | None = None
+) -> Study:
+    """`orders` are the shuffles of the null draws."""
+    donors = read_donors(files["samples"])
+    return Study(
+        donors,
+        read_covariate_matrix(files["covariates"], len(donors)),
+        donor_order,
+        donor_effects=settings["donor_effects"] is not False,
+        donor_slopes=settings["donor_slopes"],
+        exposure=read_exposure(files),
+        weighted=settings["gene_p"] == "ld",
+        shuffles=orders,
+        ancestry=read_ancestry(files["covariates"], len(donors)) if settings["structure"] else None,
+        relatives=relatives_of(files, settings, len(donor_order)),
+    )
+
+
+def relatives_of(files: Files, settings: Settings, donors: int) -> sparse.csr_array | None:
+    pairs = read_parquet(files["kinship"])
+    return genotype_correlations(pairs, donors) if settings["structure"] else None
 
 
 def write_signals(signals: Signals, variants: pd.DataFrame, outputs: Files) -> None:

@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from surgepic.cohort.finish import Cohort
-from surgepic.cohort.kinship import genotype_correlations
 from surgepic.cohort.pcs import prune, thin
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import FilePath, Files
@@ -109,10 +107,6 @@ def read_ancestry(path: FilePath, n_samples: int) -> np.ndarray:
     """The genotype PCs among the covariates."""
     pcs = read_parquet(path).filter(regex=r"^genotype_pc_\d+$")
     return pcs.to_numpy(float).reshape(n_samples, pcs.shape[1])
-
-
-def read_relatives(path: FilePath, n_donors: int) -> sparse.csr_array | None:
-    return genotype_correlations(read_parquet(path), n_donors)
 
 
 def read_state_covariates(files: Files, n_samples: int) -> np.ndarray:

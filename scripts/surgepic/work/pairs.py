@@ -118,7 +118,7 @@ def by_position(path: FilePath) -> Iterator[pa.Table]:
         groups = range(file.num_row_groups)
         firsts = [pc.min(file.read_row_group(n, ["pos"])["pos"]).as_py() for n in groups]
         later = np.minimum.accumulate([np.iinfo(np.int64).max, *firsts[:0:-1]])[::-1]
-        held = []
+        held: list[pa.Table] = []
         for group, first in zip(groups, later, strict=False):
             pairs = pa.concat_tables([*held, file.read_row_group(group)])
             done = pc.less(pairs["pos"], first)

@@ -54,7 +54,7 @@ class DonorRegression:
             variants,
             variants @ y / np.sqrt(self.inflation),
             squares=max(self.squares or 0, y @ y),
-            n=max(len(y) - np.count_nonzero(self._kept == 0), 2),
+            n=max(len(y) - int((self._kept == 0).sum()), 2),
         )
 
 

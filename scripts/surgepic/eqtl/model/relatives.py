@@ -1,8 +1,8 @@
 """What related donors add to a test's variance.
 
 An effect is a sum over donors of the genotype times a score a. Hold the scores fixed, and draw the
-genotypes with the correlations I + K that kinship gives them. The sum's variance is then a'a + a'K a
-where the model took it for a'a, whatever makes relatives alike.
+genotypes with the correlations I + K that kinship gives them. The sum's variance is then a'a + a'K
+a where the model took it for a'a, whatever makes relatives alike.
 """
 
 import numpy as np

@@ -1,0 +1,96 @@
+"""What the report says of eQTLs by cell type."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from surgepic.errors import Settings
+from surgepic.ledger import TESTED
+from surgepic.pvalues import SIGNIFICANCE
+from surgepic.report.page import Topic, table
+from surgepic.report.run import Run
+from surgepic.report.words import MOST_LISTED, UNITS, listed, some_genes
+
+
+def cell_type_sentences(run: Run, folder: str) -> Iterator[str]:
+    types = run.table(f"{folder}/cell_types/types.tsv")
+    tested = types[types["status"] == TESTED].sort_values(
+        "n_egenes", ascending=False, kind="stable"
+    )
+    if len(tested):
+        counts = (f"{row.n_egenes:,} in {row.cell_type}" for row in tested.itertuples())
+        yield f"By cell type, the genes with an eQTL number {listed(counts)}."
+    for reason, rows in types[types["status"] != TESTED].groupby("status"):
+        yield f"There is no scan of {listed(rows['cell_type'])}: {reason}."
+    if len(tested) < 2:
+        return
+    effects = _by_heterogeneity(run.table(f"{folder}/cell_types/effects.tsv"))
+    differing = effects[effects["differs"].eq(True)]
+    yield (
+        f"The effect differs between types for {some_genes(differing.drop_duplicates('gene_id'))}, "
+        f"at FDR {SIGNIFICANCE}."
+    )
+    rest = effects.drop(differing.index).dropna(subset="beta")
+    weights = rest["se"] ** -2
+    sums = pd.DataFrame({"weighted": weights * rest["beta"], "total": weights})
+    sums = sums.groupby(rest["gene_id"]).sum()
+    elsewhere = differing["gene_id"].map(sums["weighted"] / sums["total"])
+    stronger = differing["beta"].abs() > elsewhere.abs()
+    for name in differing["cell_type"].value_counts().sort_index().nlargest(2 * MOST_LISTED).index:
+        own = differing["cell_type"] == name
+        sides = {"stronger": differing[own & stronger], "weaker": differing[own & ~stronger]}
+        parts = (f"{side} for {some_genes(rows)}" for side, rows in sides.items() if len(rows))
+        yield f"In {name} it is {', and '.join(parts)}."
+    if len(differing) and run.model(folder)["beta_unit"] == "sd":
+        yield (
+            "Take care: those effects are in SDs, where a constant fold change looks stronger in "
+            "the types that express the gene more."
+        )
+
+
+def known_sentences(tests: pd.DataFrame, settings: Settings) -> Iterator[str]:
+    """Each label is set against the rest, so an effect in one label shows in all of them."""
+    hits = tests[tests["efdr_all_contexts"] <= settings["efdr"]]
+    for column in settings["known_contexts"]:
+        own = hits[hits["context"].str.startswith(f"{column}=")]
+        own = own.sort_values("log10_p", kind="stable").drop_duplicates("gene_id")
+        if len(own):
+            counts = own["context"].str.removeprefix(f"{column}=").value_counts().sort_index()
+            counts = counts.sort_values(ascending=False, kind="stable")
+            labels = listed(f"{label} for {count:,}" for label, count in counts.items())
+            yield f"Counting each gene once, the {column} that differs most is {labels}."
+
+
+def cell_type_topics(run: Run, folder: str) -> Iterator[Topic]:
+    types, effects, sharing = (
+        f"{folder}/cell_types/{name}.tsv" for name in ("types", "effects", "sharing")
+    )
+    yield Topic(
+        "eQTLs by cell type",
+        "Each type has a scan and an FDR of its own. Types with more cells have more power, so an "
+        "eGene of one type alone need not be particular to it.",
+        [table(run.table(types), types)],
+    )
+    if run.table(sharing).empty or run.table(effects).empty:
+        return
+    yield Topic(
+        "Effects side by side",
+        "One variant of each eGene in every type, the most heterogeneous genes first. Effects are "
+        f"{UNITS[run.model(folder)['beta_unit']]} per allele.",
+        [
+            table(
+                _by_heterogeneity(run.table(effects)),
+                effects,
+                "gene_id symbol cell_type variant_id beta se p p_heterogeneity differs",
+            )
+        ],
+    )
+    yield Topic(
+        "Sharing between types",
+        "The lead eQTLs of the first type, in the second. The effect ratio is the median.",
+        [table(run.table(sharing), sharing)],
+    )
+
+
+def _by_heterogeneity(effects: pd.DataFrame) -> pd.DataFrame:
+    return effects.sort_values("log10_p_heterogeneity", kind="stable")
