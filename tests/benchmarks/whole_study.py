@@ -99,9 +99,9 @@ def write_study(folder, samples, chromosomes, genes_per_chromosome, *, counts=Fa
     donors = np.sort(rng.choice(DONORS, samples, p=rng.dirichlet(np.full(DONORS, 8.0))))
     sample_ids = [f"s{number}" for number in range(samples)]
     table = pd.DataFrame({"sample_id": sample_ids, "donor": np.array(donor_ids)[donors]})
-    write_tsv(table, folder / "samples.tsv")
-
     contexts = rng.standard_normal((CONTEXTS, samples), np.float32)
+    table["cell_type"] = [f"type {k + 1}" for k in contexts.argmax(axis=0)]
+    write_tsv(table, folder / "samples.tsv")
     causal = dosages[np.arange(len(genes)) * VARIANTS_PER_GENE_SLOT + VARIANTS_PER_GENE_SLOT // 3]
     values, genetic = zip(
         *(simulate_gene(rng, row, donors, contexts) for row in causal), strict=True
@@ -125,6 +125,7 @@ def write_study(folder, samples, chromosomes, genes_per_chromosome, *, counts=Fa
 
     cohort = {"expression": "expression.csv", "genotypes": "donors.bed", "chromosomes": names}
     cohort |= {"genes": "genes.tsv", "samples": "samples.tsv", "donor": "donor", "normalise": False}
+    cohort["cell_type"] = "cell_type"
     # As many PCs as the Gaussian study has, although most are noise.
     cohort |= {"model": "counts", "expression_pcs": 30} if counts else {}
     return {"cohorts": {"pbmc": cohort}}, pd.DataFrame(contexts.T, sample_ids), possible

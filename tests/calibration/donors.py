@@ -143,7 +143,7 @@ def null_study(name, seed, *, remedy=True):
     with scratch() as folder:
         config = NULLS[name](folder, rng=generator(seed, name))
         switches = {} if remedy else {"structure": False, "relatives": "keep"}
-        cohort = Staged(folder, config, seed=seed, **switches)
+        cohort = Staged(folder, config | {"gene_p": "bonferroni"}, seed=seed, **switches)
         cohort.cell_types()
         paths = {"standard": folder / "eqtl/pairs", "cell types": folder / "types/scan/pairs"}
         paths["interactions"] = cohort.scan("known")["pairs"]

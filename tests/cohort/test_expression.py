@@ -78,7 +78,7 @@ def test_without_normalising_each_gene_is_its_z_score_and_gaps_are_its_mean():
     values = study(2)
     values.iloc[0, :3], values.iloc[1, :30], values["s9"] = np.nan, np.nan, np.nan
     cohort = prepare(values, normalise=False)
-    assert list(cohort.outliers["id"]) == ["s9"]
+    assert list(cohort.left_out["id"]) == ["s9"]
     genes = cohort.genes.set_index("gene_id")
     assert genes["status"]["g1"].startswith("missing")
     filled = (
@@ -94,7 +94,7 @@ def test_without_normalising_each_gene_is_its_z_score_and_gaps_are_its_mean():
 def test_a_planted_outlier_goes_only_when_normalising():
     values = study(3)
     values["s7"] = -3 * values.mean(axis=1)
-    assert list(prepare(values).outliers["id"]) == ["s7"]
+    assert list(prepare(values).left_out["id"]) == ["s7"]
     assert len(prepare(values, normalise=False).samples) == 80
     assert len(prepare(study(3)).samples) == 80
 
@@ -148,5 +148,5 @@ def test_genes_that_do_not_match_stop_the_run(ids, chrom, message):
 def test_a_sample_that_lacks_most_genes_goes_only_when_normalising():
     values = study(3)
     values.iloc[5:, 7] = np.nan
-    assert "s7" in set(prepare(values).outliers["id"])
+    assert "s7" in set(prepare(values).left_out["id"])
     assert len(prepare(values, normalise=False).samples) == 80

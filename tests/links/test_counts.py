@@ -10,6 +10,7 @@ from surgepic.epic.correlation import no_correlation
 from surgepic.links import profiles
 from surgepic.links.bridge import bridge_table, prepare_scan
 from surgepic.links.coloc import Priors
+from surgepic.links.coloc_signals import Sides
 from surgepic.links.coloc_tables import colocalise_pairs, locus_table, with_trait_evidence
 from surgepic.links.heritability import STANDARD, STANDARD_NOISE, curve_weights, effect_annotations
 from surgepic.links.profiles import context_positions, count_profiles
@@ -26,9 +27,9 @@ def test_the_prior_of_an_eqtl_follows_its_unit(counts, sd):
     evidence = with_trait_evidence(gwas, gwas, case_fraction=None, name="t")
     pairs = pair_table(z, se)
     factors = stats.norm.logpdf(z * se, 0, np.hypot(se, sd)) - stats.norm.logpdf(z * se, 0, se)
-    row = colocalise_pairs(pairs, evidence, Priors(), counts=counts).assign(symbol="").iloc[0]
+    row = colocalise_pairs(pairs, evidence, Priors(), Sides(counts)).assign(symbol="").iloc[0]
     assert row["pp_h2"] / row["pp_h0"] == pytest.approx(Priors().p2 * np.exp(factors).sum())
-    locus = locus_table(row, [pairs], evidence, Priors(), counts=counts)
+    locus = locus_table(row, [pairs], evidence, Priors(), Sides(counts))
     assert locus["pp_variant"].to_numpy() == pytest.approx(special.softmax(factors))
 
 

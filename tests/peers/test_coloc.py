@@ -6,9 +6,11 @@ import pytest
 
 from surgepic.gwas.effects import standard_error
 from surgepic.links.coloc import Priors
-from surgepic.links.coloc_tables import POSTERIORS
+from surgepic.links.coloc_tables import POSTERIORS, colocalise_pairs
+from tests.calibration.signals import PEOPLE, planted_locus
+from tests.support.epic_panels import real_loci
 from tests.support.links_coloc import colocalise_locus, gwas_table, pair_table, variant_table
-from tests.support.links_peers import r_coloc
+from tests.support.links_peers import r_coloc, r_coloc_signals
 from tests.support.needs import shared
 
 N = 40_000
@@ -91,3 +93,20 @@ def test_ctla4_colocalises_with_rheumatoid_arthritis():
     print(found[["n_snps", "pp_h4", "variant_id", "pp_variant"]])
     assert found["n_snps"] == 5029
     assert found["pp_h4"] > 0.99
+
+
+def test_pairs_of_signals_equal_r_given_the_same_bayes_factors(tmp_path):
+    rng, compared = np.random.default_rng(1), 0
+    for population in real_loci(4, 200, PEOPLE, rng):
+        pairs, evidence, sides = planted_locus(population, (6, [9], 0), rng)
+        fit = sides.trait.near("gene")
+        if not (fit.signals and sides.eqtls):
+            continue
+        found = colocalise_pairs(pairs, evidence, Priors(), sides)
+        trait = pd.DataFrame([signal.log_bf for signal in fit.signals], columns=fit.variant_rows)
+        named = (side.add_prefix("rs") for side in (trait, sides.eqtls["gene", "standard"].T))
+        expected = r_coloc_signals(*named, tmp_path).sort_values(["idx2", "idx1"])
+        np.testing.assert_allclose(found[POSTERIORS], expected.filter(like="PP.H"), atol=1e-9)
+        assert found["trait_variant_id"].tolist() == expected["hit1"].tolist()
+        compared += len(found)
+    assert compared >= 8

@@ -1,14 +1,21 @@
 """Fine-mapping against susieR."""
 
 import numpy as np
+import pytest
 
+from surgepic.genome import susie
 from tests.support.susier import our_fit, peer_loci, susier_fits
 
 
-def test_pips_and_credible_sets_equal_susier(tmp_path):
+@pytest.mark.parametrize("refine", [False, True])
+def test_pips_and_credible_sets_equal_susier(tmp_path, monkeypatch, refine):
+    if not refine:
+        monkeypatch.setattr(susie, "MOST_RESTARTS", 0)
     loci = peer_loci(tmp_path)
     counts = []
-    for name, (_, pip, sets) in zip(loci, susier_fits(tmp_path, loci.values()), strict=True):
+    for name, (_, pip, sets) in zip(
+        loci, susier_fits(tmp_path, loci.values(), refine=refine), strict=True
+    ):
         ours = our_fit(*loci[name])
         print(name, f"{np.abs(ours.pip - pip).max():.1e}", sorted(map(len, sets)))
         np.testing.assert_allclose(ours.pip, pip, atol=0.01)

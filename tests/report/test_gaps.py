@@ -30,7 +30,7 @@ def test_the_commonest_reason_for_no_colocalisation_counts_scanned_genes_once():
     status = [UNLISTED] * 9 + ["barely expressed"] * 5 + ["tested"] * 3
     eqtls = pd.DataFrame({"gene_id": [f"g{i}" for i in range(17)], "status": status})
     coloc = eqtls.assign(status=[*status[:14], "no GWAS signal", "no GWAS signal", "too few"])
-    coloc = pd.concat([coloc, *[coloc[-1:]] * 3]).assign(kind="standard")
+    coloc = pd.concat([coloc, *[coloc[-1:]] * 3]).assign(kind="standard", trait_model="")
     settings = {"traits": {"t": {"panel": None, "gene_scores": None, "sumstats": "gwas.tsv"}}}
     tables = {"cohorts/c/eqtl/genes.tsv": eqtls, "links/c/t/coloc.tsv": coloc}
     (sentence,) = _link(Run(settings, tables=tables), "c", "t")

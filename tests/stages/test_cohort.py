@@ -144,7 +144,9 @@ def test_batch_shares_are_covariates_of_counts(run, source, tmp_path, settings):
     if "model" in settings:
         assert design.empty
         return
-    used = read_tsv(found.folder / "cells").join(cells.obs["pool"].astype(str), on="cell_id")
+    used = pd.read_parquet(found.folder / "prepared/cells").join(
+        cells.obs["pool"].astype(str), on="cell_id"
+    )
     pools = used.pivot_table("size_factor", "sample_id", "pool", "sum", fill_value=0)
     shares = pools.div(pools.sum(axis=1), axis=0).iloc[:, 1:]
     assert shares["pool2"].between(0.05, 0.95).any()

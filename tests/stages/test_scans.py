@@ -16,6 +16,7 @@ from surgepic.eqtl.leads import gene_table
 from surgepic.eqtl.model.design import Design
 from surgepic.eqtl.quantiles import quantile_table
 from surgepic.eqtl.scans import StandardScan
+from surgepic.eqtl.signals import Signals
 from surgepic.errors import InputError
 from surgepic.stages.scans import run_scan
 from surgepic.work import pairs as pair_files
@@ -63,7 +64,16 @@ def cohort(tmp_path):
 
     def scan(analyses, chrom="1", **tags):
         outputs = {name: tmp_path / f"{name}.parquet" for name in ("leads", "pairs", "p_counts")}
-        run_scan(vars(files), outputs, analyses, chrom=chrom, cis_window=WINDOW, **tags)
+        signals = {"sets": tmp_path / "sets", "signals": tmp_path / "signals"}
+        Signals().bayes_factors().to_parquet(signals["signals"])
+        run_scan(
+            vars(files) | signals,
+            outputs | signals,
+            analyses,
+            chrom=chrom,
+            cis_window=WINDOW,
+            **tags,
+        )
         return [read_shards([path]) for path in outputs.values() if path.exists()]
 
     def study(order=range(50)):

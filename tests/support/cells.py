@@ -111,10 +111,13 @@ def run_pseudocells(paths, scratch, **given):
     normalise_cells(files, settings, list(counts.labels(donor, "donor").cat.categories))
     files["blocks"] = [folder / f"block_{n}" for n in range(settings["donor_blocks"])]
     for block, path in enumerate(files["blocks"], start=1):
-        cluster_block(files, path, settings, block=block, seed=1)
-    out = named(folder, "expression samples genes expression_pcs samples_tsv left_out cells ledger")
+        cluster_block(
+            files, {"pseudocells": path, "types": f"{path}.types"}, settings, block=block, seed=1
+        )
+    out = named(folder, "expression samples genes expression_pcs left_out cells ledger")
     out |= named(folder, "counts scaled sizes")
     gather_pseudocells(files, out, settings)
+    write_tsv(pd.read_parquet(out["cells"]), out["cells"])
 
     names = ("samples", "genes", "expression_pcs", "sizes")
     tables = {name: pd.read_parquet(out[name]) for name in names}
@@ -127,7 +130,7 @@ def run_pseudocells(paths, scratch, **given):
         settings=settings,
         cells=read_tsv(out["cells"]),
         normalisation=read_normalisation(files["normalisation"]),
-        left_out=read_tsv(out["left_out"]),
+        left_out=pd.read_parquet(out["left_out"]),
         removed=ledger.groupby(["unit", "reason"])["removed"].sum(),
     )
 

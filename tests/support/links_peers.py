@@ -39,6 +39,22 @@ write.csv(do.call(rbind, results), args[2], row.names = FALSE)
 """
 
 
+BY_SIGNAL = """
+sides <- lapply(c("trait.csv", "eqtl.csv"), function(name) as.matrix(read.csv(name)))
+fit <- coloc::coloc.bf_bf(sides[[1]], sides[[2]], p1 = 1e-4, p2 = 1e-4, p12 = 1e-5)
+write.csv(fit$summary, "pairs.csv", row.names = FALSE)
+"""
+
+
+def r_coloc_signals(trait, eqtl, folder):
+    """A row for each pair of signals, from signals x variants of log Bayes factors."""
+    trait.to_csv(folder / "trait.csv", index=False)
+    eqtl.to_csv(folder / "eqtl.csv", index=False)
+    command = [peer("coloc/bin/Rscript"), "--vanilla", "-e", BY_SIGNAL]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return pd.read_csv(folder / "pairs.csv")
+
+
 def r_coloc(loci, folder):
     """A row per locus, from a row per variant; empty columns are not passed on."""
     loci.to_csv(folder / "loci.csv", index=False)

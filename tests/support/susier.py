@@ -13,12 +13,14 @@ N3 = """
 data(N3finemapping, package = "susieR")
 write.table(cbind(N3finemapping$Y, N3finemapping$X), "n3.txt", row.names = FALSE, col.names = FALSE)
 """
-# Each file has the response in its first column. The settings are susieR's defaults.
+# Each file has the response in its first column. All other settings are susieR's defaults.
 FIT = """
+library(susieR)
 set.seed(1)
-for (name in commandArgs(TRUE)) {
+refine <- as.logical(commandArgs(TRUE)[1])
+for (name in commandArgs(TRUE)[-1]) {
     data <- as.matrix(read.table(name))
-    took <- system.time(fit <- susieR::susie(data[, -1], data[, 1], L = 10))[["elapsed"]]
+    took <- system.time(fit <- susie(data[, -1], data[, 1], L = 10, refine = refine))[["elapsed"]]
     sets <- sapply(fit$sets$cs, paste, collapse = " ")
     writeLines(c(took, paste(fit$pip, collapse = " "), unlist(sets)), paste0(name, ".out"))
 }
@@ -42,13 +44,13 @@ def our_fit(dosages, response):
     return fine_map(variants, variants @ y, squares=y @ y, n=len(y))
 
 
-def susier_fits(folder, loci):
+def susier_fits(folder, loci, *, refine):
     """For each locus, the seconds, the PIPs and the sets of variants."""
     names = [f"locus_{number}.txt" for number in range(len(loci))]
     for name, (dosages, response) in zip(names, loci, strict=True):
         np.savetxt(folder / name, np.column_stack([response, dosages]), "%.12g")
     (folder / "fit.R").write_text(FIT)
-    command = [rscript("susieR"), "fit.R", *names]
+    command = [rscript("susieR"), "fit.R", str(refine), *names]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     for name in names:
         took, pip, *sets = (folder / f"{name}.out").read_text().splitlines()

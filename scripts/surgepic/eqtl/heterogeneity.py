@@ -152,9 +152,9 @@ class TypeComparison:
         )
         residuals = self._padded({name: fit.regression.response for name, fit in fits.items()})
         residuals -= units * np.vecdot(units, residuals)[:, None]
-        residuals /= (np.sqrt(np.vecdot(residuals, residuals) / df) + 1e-30)[:, None]
         places, overlaps = np.isin(list(self._donors), list(fits)), units @ units.T
         traces = np.maximum(self._traces[np.ix_(places, places)] - overlaps, 1)
+        residuals /= (np.sqrt(np.vecdot(residuals, residuals) / np.diag(traces)) + 1e-30)[:, None]
         correlations = _definite((residuals @ residuals.T / traces).clip(-1, 1) * overlaps)
         errors = doubts * np.average(beta, weights=se**-2)
         covariance = correlations * np.outer(se, se) + np.diag(errors**2)

@@ -205,10 +205,7 @@ class InteractionScan:
         genotypes = Genotypes(main, main if permuted is None else _centre(permuted, self.design))
         effects, null = self._effects(gene, genotypes)
         if self._relatives is not None:
-            factors = term_inflation(null, self._relatives)
-            if permuted is not None:
-                factors[1:] = 1  # permuted genotypes are not those of relatives
-            effects = effects.widened(factors)
+            effects = effects.widened(self._inflation(null, genotypes))
         if gene.doubt is not None and permuted is None:
             effects = _allow_for_ambient(effects, gene.gram, gene.doubt)
         if self._ends is not None:
@@ -223,6 +220,14 @@ class InteractionScan:
             draws[~has_carriers(dosages, ends).reshape(draws.shape)] = np.nan
         return replace(effects, shuffled_p=draws)
 
+    def _inflation(self, gene: WeightedGene, genotypes: Genotypes) -> np.ndarray:
+        if self._relatives is None:
+            return np.ones(self.design.n_terms)
+        factors = term_inflation(gene, self._relatives)
+        if genotypes.permuted:
+            factors[1:] = 1  # those are not the genotypes of relatives
+        return factors
+
     def _effects(self, gene: GeneSums, genotypes: Genotypes) -> tuple[Effects, WeightedGene]:
         """Also the gene's model without a variant."""
         design = self.design
@@ -235,7 +240,7 @@ class InteractionScan:
             weighted = WeightedGene(design, gene, np.empty(0))
         fit = Regression(weighted, genotypes)
         if self._clustered:
-            return clustered_effects(fit), weighted
+            return clustered_effects(fit, self._inflation(weighted, genotypes)[1:].max(initial=1)), weighted
         df = (design.residual_df - fit.rank)[:, None]
         noise = fit.squares[:, None] / np.maximum(df, 1)
         return Effects.of(fit.beta, fit.unscaled_variance * noise, df, fit.inverse), weighted

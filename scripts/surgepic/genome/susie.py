@@ -7,6 +7,9 @@ and the effect's prior variance is r / (1 - r) times the noise, a variant's log 
     (r z² + log(1 - r)) / 2.
 
 Their mean over variants is largest where 1 / (1 - r) is the posterior mean of z².
+
+A fit can settle on one variant that tags two causal ones. So one with several signals is restarted
+from the fit that does without each signal's set, for as long as that raises the ELBO.
 """
 
 from dataclasses import dataclass
@@ -18,6 +21,7 @@ COVERAGE, LEAST_PURITY = 0.95, 0.5
 PURITY_BLOCK = 64
 PRIOR_STEPS, PRIOR_SETTLED = 50, 1e-5
 TIED_DIGITS = 9
+MOST_RESTARTS, LEAST_GAIN = 5, 0.01
 LEAST_NOISE = 1e-10
 
 
@@ -57,38 +61,70 @@ def fine_map(
         panel: the size of the LD panel, if the z-scores are other people's. A correlation is then
             in error by 1 / sqrt(panel), and the other effects carry that into what they leave.
     """
-    count = len(variants)
-    means, log_bf = np.zeros((2, EFFECTS, count))
-    fitted = np.zeros((EFFECTS, variants.shape[1]))
-    active, second_moments, divergences = np.zeros(EFFECTS, bool), *np.zeros((2, EFFECTS))
-    noise, elbo = 1.0 if squares is None else squares / (n - 1), -np.inf
-    converged = False
-    for _ in range(MOST_SWEEPS):
-        nothing_left = False
-        for effect in range(EFFECTS):
-            if nothing_left and not active[effect]:
-                continue  # it would see what the last one saw
-            others = fitted.sum(axis=0) - fitted[effect]
-            left, own_noise = products - variants @ others, noise + others @ others / panel
-            halves = left * left / (2 * own_noise)
-            ratio, posterior, evidence = _single_effect(halves)
-            active[effect], nothing_left = ratio > 0, ratio == 0
-            log_bf[effect] = ratio * halves + np.log1p(-ratio) / 2
-            means[effect] = posterior * left * ratio
-            fitted[effect] = means[effect] @ variants if ratio else 0
-            explained = means[effect] @ left
-            second_moments[effect] = ratio * (own_noise + explained)
-            divergences[effect] = (explained - second_moments[effect] / 2) / own_noise - evidence
-        total = fitted.sum(axis=0)
-        residual = (squares or 0) - 2 * means.sum(axis=0) @ products + total @ total
-        residual += second_moments.sum() - np.vdot(fitted, fitted)
-        last, elbo = elbo, -(n * np.log(noise) + residual / noise) / 2 - divergences.sum()
-        if converged := bool(abs(elbo - last) < SETTLED):
+    data = _Data(variants, products, squares, n, panel)
+    best = data.ascend()
+    signals = _signals(variants, best.log_bf)
+    # With a panel's errors, the noise differs between fits, and their ELBOs do not compare.
+    for _ in range(MOST_RESTARTS if len(signals) > 1 and panel == np.inf else 0):
+        fits = [data.ascend(data.ascend(without=signal.members)) for signal in signals]
+        if not fits or (top := max(fits, key=lambda fit: fit.elbo)).elbo < best.elbo + LEAST_GAIN:
             break
-        if squares is not None:
-            noise = max(residual, LEAST_NOISE * squares) / n
-    missed = np.prod([1 - _normalised(row)[0] for row in log_bf[active]], axis=0)
-    return FineMap(np.ones(count) - missed, _signals(variants, log_bf[active]), converged)
+        best, signals = top, _signals(variants, top.log_bf)
+    missed = np.prod([1 - _normalised(row)[0] for row in best.log_bf], axis=0)
+    return FineMap(np.ones(len(variants)) - missed, signals, best.converged)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    fitted: np.ndarray  # effects x people
+    noise: float
+    log_bf: np.ndarray  # of the effects that are not 0
+    elbo: float
+    converged: bool
+
+
+@dataclass(frozen=True)
+class _Data:
+    variants: np.ndarray
+    products: np.ndarray
+    squares: float | None
+    n: float
+    panel: float
+
+    def ascend(self, start: _Fit | None = None, *, without: np.ndarray | None = None) -> _Fit:
+        variants, products, squares, n = self.variants, self.products, self.squares, self.n
+        means, log_bf = np.zeros((2, EFFECTS, len(variants)))
+        second_moments, divergences = np.zeros((2, EFFECTS))
+        fitted = start.fitted.copy() if start else np.zeros((EFFECTS, variants.shape[1]))
+        noise = start.noise if start else 1.0 if squares is None else squares / (n - 1)
+        active, elbo, converged = fitted.any(axis=1), -np.inf, False
+        for _ in range(MOST_SWEEPS):
+            nothing_left = False
+            for effect in range(EFFECTS):
+                if nothing_left and not active[effect]:
+                    continue  # it would see what the last one saw
+                others = fitted.sum(axis=0) - fitted[effect]
+                left, own_noise = products - variants @ others, noise + others @ others / self.panel
+                if without is not None:
+                    left[without] = 0
+                halves = left * left / (2 * own_noise)
+                ratio, posterior, evidence = _single_effect(halves)
+                active[effect], nothing_left = ratio > 0, ratio == 0
+                log_bf[effect] = ratio * halves + np.log1p(-ratio) / 2
+                means[effect] = posterior * left * ratio
+                fitted[effect] = means[effect] @ variants if ratio else 0
+                explained = means[effect] @ left
+                second_moments[effect] = second = ratio * (own_noise + explained)
+                divergences[effect] = (explained - second / 2) / own_noise - evidence
+            total = fitted.sum(axis=0)
+            residual = (squares or 0) - 2 * means.sum(axis=0) @ products + total @ total
+            residual += second_moments.sum() - np.vdot(fitted, fitted)
+            last, elbo = elbo, -(n * np.log(noise) + residual / noise) / 2 - divergences.sum()
+            if converged := bool(abs(elbo - last) < SETTLED):
+                break
+            if squares is not None:
+                noise = max(residual, LEAST_NOISE * squares) / n
+        return _Fit(fitted, noise, log_bf[active], elbo, converged)
 
 
 def _normalised(logs: np.ndarray) -> tuple[np.ndarray, float]:

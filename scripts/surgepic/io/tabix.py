@@ -15,7 +15,7 @@ def write_indexed(
     chrom, position = header.index("chromosome"), header.index("position")
     with atomic(index) as partial_index, atomic(path) as partial:
         # The lightest compression takes a third of the time of the default.
-        with pysam.BGZFile(str(partial), "wb1", None) as file:
+        with pysam.BGZFile(str(partial), "wb1", None) as file:  # type: ignore[arg-type]
             file.write(("\t".join(header) + "\n").encode())
             for block in blocks:
                 file.write(block)

@@ -15,8 +15,11 @@ from surgepic.eqtl.model.mixed_model import Genotypes, Regression, weighted_gram
 LARGEST_LEVERAGE = 0.99
 
 
-def clustered_effects(fit: Regression) -> Effects:
-    """Effects with clustered errors and Satterthwaite's degrees of freedom."""
+def clustered_effects(fit: Regression, relatives: float = 1) -> Effects:
+    """Effects with clustered errors and Satterthwaite's degrees of freedom.
+
+    A donor's leverage comes with that of the family, which is `relatives` times as large.
+    """
     design = fit.gene.design
     blocks = np.ascontiguousarray(fit.gene.projected_gram.transpose(1, 2, 0))
     dimensions = np.minimum(design.counts, design.n_terms)
@@ -33,7 +36,7 @@ def clustered_effects(fit: Regression) -> Effects:
         outer = inverse[..., None] * inverse[:, :, None]
         expected = _donor_sums(outer, blocks, genotypes)
         leverage = _donor_sums(own_inverse[run, None], blocks, genotypes) / dimensions
-        kept = 1 - np.minimum(leverage, LARGEST_LEVERAGE)
+        kept = 1 - np.minimum(leverage * relatives, LARGEST_LEVERAGE)
 
         total = expected.sum(axis=2)
         with np.errstate(invalid="ignore", divide="ignore"):  # a variant with no carrier

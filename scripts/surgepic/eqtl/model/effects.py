@@ -42,9 +42,9 @@ class Effects:
         return cls(*(np.concatenate(values, axis) for values in fields if values[0] is not None))
 
     def widened(self, inflation: np.ndarray) -> Self:
-        """With each term's variance multiplied."""
-        factors = np.sqrt(inflation)
-        return replace(self, se=self.se * factors, statistic=self.statistic / factors)
+        """With each term's variance multiplied, as if there were that much fewer donors."""
+        factors, df = np.sqrt(inflation), np.maximum(self.df / inflation, np.minimum(self.df, 1))
+        return replace(self, se=self.se * factors, statistic=self.statistic / factors, df=df)
 
     def column(self, place: int, variants: slice) -> Self:
         estimates = self.beta, self.se, self.statistic, self.df
