@@ -16,7 +16,15 @@ from tests.support.study import write_small_study
 ALLELES = ["effect_allele", "other_allele"]
 TABLES = ("genes", "expression", "counts", "samples", "profiles", "scores")
 KEYS = ["cell_id", "sample_id", "id", "kind", "context", "eqtl", "run", "cell_type", "gene_id"]
-KEYS += ["annotation", "group", "gene_set", "draw"]
+KEYS += [
+    "annotation",
+    "group",
+    "gene_set",
+    "draw",
+    "other_cell_type",
+    "eqtl_signal",
+    "trait_signal",
+]
 
 
 def config(genotypes="donors.vcf.gz", panel="panel.bed"):
@@ -27,7 +35,12 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
     cells = cohort | {"expression": "cells.h5ad", "batch": "pool", "min_cells_per_donor": 20}
     cells |= {"donor_blocks": 1, "variable_genes": 180}
     linked = {"chromosomes": [21, 22], "traits": ["gwas"], "coloc_min_snps": 5}
-    linked |= {"pc_baseline": True, "known_contexts": ["cell_type"], "context_positions": 20}
+    linked |= {
+        "pc_baseline": True,
+        "known_contexts": ["cell_type"],
+        "context_positions": 20,
+        "export": True,
+    }
     summed = {"expression": "counts.tsv", "samples": "samples.tsv", "batch": "pool"}
     summed |= {"expression_pcs": "auto"}
     counts = {"expression": "atlas.h5ad", "cell_type": "cell_type", "genes": "genes.tsv"}
@@ -145,6 +158,10 @@ def _replacer(names):
 def read_result(path, rename=str):
     """A result table in a form that depends on no name, order or counted allele."""
     table = read_table(path)
+    if "alt" in table:
+        # `variant` spells the alleles in order, and `ac` counts one of them.
+        table["ac"] = np.minimum(table["ac"], table["an"] - table["ac"])
+        table = table.drop(columns="variant").rename(columns={"alt": ALLELES[0], "ref": ALLELES[1]})
     # The ledgers' examples are the first few, in whatever order there is.
     table = table.drop(columns="examples", errors="ignore")
     text = [name for name in table if table[name].map(type).eq(str).any()]

@@ -98,6 +98,7 @@ RULES = {
     "cohorts/*/interactions/quantiles.tsv": same_quantiles,
     "*/pairs/pc/*": equal,
     "*/pairs/known/*": equal,
+    "*/exports/surge.tsv.gz": fitted,
     "cohorts/*/surge/*": fitted,
     "cohorts/*/interactions/*": fitted,
     "cohorts/*/replication/*.summary.tsv": same_summary,

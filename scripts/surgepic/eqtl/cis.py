@@ -166,8 +166,10 @@ def _gene_sums(chromosome: Chromosome, analysis: Analysis, rows: np.ndarray) -> 
         yield from design.each_gene(chromosome.expression(block), analysis.samples)
 
 
-def _columns(values: np.ndarray, which: np.ndarray | None) -> np.ndarray:
-    return values if which is None else values.take(which, axis=1)
+def _of_donors(dosages: np.ndarray, donors: np.ndarray | None) -> np.ndarray:
+    if donors is None or np.array_equal(donors, np.arange(dosages.shape[1])):
+        return dosages
+    return dosages.take(donors, axis=1)
 
 
 def _obstacle(design: Design, gene: GeneSums, window: range) -> str:
@@ -184,9 +186,9 @@ def _test_in_blocks(
     blocks, size = [], max(1, size)
     for start in span[::size]:
         dosages = chromosome.dosages(slice(start, min(start + size, span.stop)))
-        arrays = [_columns(dosages, analysis.donors)]
+        arrays = [_of_donors(dosages, analysis.donors)]
         if analysis.permuted_donors is not None:
-            arrays.append(_columns(dosages, analysis.permuted_donors))
+            arrays.append(_of_donors(dosages, analysis.permuted_donors))
         blocks.append(test(*arrays))
     return Effects.joined(blocks)
 
@@ -238,7 +240,7 @@ def _with_gene_level(
     regression, rows = analysis.scan.donor_regression(gene), tests.variant_rows
 
     def dosages(places: np.ndarray) -> np.ndarray:
-        return _columns(chromosome.dosages(rows[places]), analysis.donors)
+        return _of_donors(chromosome.dosages(rows[places]), analysis.donors)
 
     log10_p, fit = tests.columns["log10_p"], None
     if analysis.lead_null:

@@ -240,7 +240,9 @@ class InteractionScan:
             weighted = WeightedGene(design, gene, np.empty(0))
         fit = Regression(weighted, genotypes)
         if self._clustered:
-            return clustered_effects(fit, self._inflation(weighted, genotypes)[1:].max(initial=1)), weighted
+            return clustered_effects(
+                fit, self._inflation(weighted, genotypes)[1:].max(initial=1)
+            ), weighted
         df = (design.residual_df - fit.rank)[:, None]
         noise = fit.squares[:, None] / np.maximum(df, 1)
         return Effects.of(fit.beta, fit.unscaled_variance * noise, df, fit.inverse), weighted
