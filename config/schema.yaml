@@ -153,7 +153,7 @@ $defs:
       min_imputation_r2: {$ref: "#/$defs/min_imputation_r2"}
       cis_window: {type: integer, minimum: 1, maximum: 10000000, default: 200000, description: Bases either side of the transcription start site.}
       donor_effects: {type: boolean, description: "Give each donor a random intercept. Default: when donors have repeated samples."}
-      relatives: {enum: [auto, drop, keep], description: "Whether one of each [related pair](methods/donors.md#relatives) of donors is left out. Default: `auto`, which drops unless most donors have a relative; or `keep` under `published`."}
+      relatives: {enum: [auto, drop, keep], description: "Whether one of each [related pair](methods/donors.md#relatives) of donors is left out. Default: `auto`, which drops duplicates and first-degree relatives, unless most donors have a relative; or `keep` under `published`."}
       mismatches: {enum: [drop, keep], description: "Whether samples whose expression [fits other genotypes](methods/donors.md#identity) are left out. Default: `drop`, or `keep` under `published`."}
       fine_mapping: {type: boolean, description: "[Fine-map](methods/fine-mapping.md) each eGene, and colocalise by signal. Default: true, or false under `published`."}
       export: {type: boolean, default: false, description: "Also write [tabix-indexed summary statistics](outputs/exports.md)."}

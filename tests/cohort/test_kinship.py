@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from surgepic.cohort.kinship import is_family_design, related_pairs, to_leave_out
+from surgepic.cohort.kinship import pairs_to_part, related_pairs, to_leave_out
 
 
 def people(rng, count, frequencies):
@@ -51,5 +51,12 @@ def test_few_variants_make_no_relatives_by_chance():
 def test_the_fewest_and_the_least_worth_are_left_out():
     pairs = pd.DataFrame({"donor": [0, 1, 3], "other": [2, 2, 4]})
     assert np.flatnonzero(to_leave_out(pairs, np.array([0, 1, 9, 5, 4]))).tolist() == [2, 4]
-    assert is_family_design(pairs, 9)
-    assert not is_family_design(pairs, 10)
+
+
+@pytest.mark.parametrize(
+    ("relatives", "donors", "parted"),
+    [("auto", 10, [0, 1]), ("auto", 9, []), ("drop", 9, [0, 1, 2]), ("keep", 10, [])],
+)
+def test_auto_parts_first_degree_pairs_unless_most_have_a_relative(relatives, donors, parted):
+    pairs = pd.DataFrame({"donor": [0, 1, 3], "other": [2, 2, 4], "excess": [0.5, 0.25, 0.125]})
+    assert pairs_to_part(pairs, donors, relatives).index.tolist() == parted

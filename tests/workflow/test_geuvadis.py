@@ -5,6 +5,7 @@ import pandas as pd
 import pysam
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from surgepic.io.results import read_tsv
 from tests.support import geuvadis
@@ -24,6 +25,7 @@ def check_results(folder):
     genes = read_tsv(results / "genes.tsv").query("status == 'tested'").set_index("gene_id")
     pairs = pd.read_parquet(results / "pairs/22.parquet")
     assert len(genes) > 590
+    assert len(read_tsv(results / "../samples.tsv")) == 358
     strongest = genes.nsmallest(20, "log10_p").reset_index()
     check_against_statsmodels(folder, pd.concat([strongest, pairs.sample(20, random_state=1)]))
 
@@ -45,10 +47,13 @@ def check_results(folder):
 def check_against_statsmodels(folder, pairs):
     expression = pd.read_csv(folder / geuvadis.EXPRESSION, sep="\t", index_col=3).iloc[:, 5:]
     covariates = pd.read_csv(folder / geuvadis.COVARIATES, sep=r"\s+", index_col=0)
-    people = list(expression.columns)
+    people = sorted(expression.columns)
+    expression = expression[people]
     covariates = pd.get_dummies(
         covariates[people].T.apply(as_numbers), drop_first=True, dtype=float
     )
+    related = pd.read_parquet(folder / "results/work/cohorts/geuvadis/kinship.parquet")
+    assert 0 < len(related) < 10
     with pysam.VariantFile(str(folder / geuvadis.GENOTYPES)) as vcf:
         for pair in pairs.itertuples():
             near = vcf.fetch("chr22", int(pair.pos) - 1, int(pair.pos))
@@ -57,8 +62,13 @@ def check_against_statsmodels(folder, pairs):
             dosage = [record.samples[person]["GT"].count(counted) for person in people]
             values = expression.loc[pair.gene_id].to_numpy(float)
             design = sm.add_constant(np.c_[covariates, dosage])
-            fit = sm.OLS((values - values.mean()) / values.std(), design).fit()
-            expected = fit.params[-1], fit.bse[-1], fit.pvalues[-1]
+            values = (values - values.mean()) / values.std()
+            fit, e = sm.OLS(values, design).fit(), sm.OLS(values, design[:, :-1]).fit().resid
+            shared = 4 * related["excess"] @ (e[related["donor"]] * e[related["other"]])
+            inflation = 1 + max(shared, 0) / (e @ e)
+            se = fit.bse[-1] * np.sqrt(inflation)
+            p = 2 * stats.t.sf(abs(fit.params[-1]) / se, fit.df_resid / inflation)
+            expected = fit.params[-1], se, p
             assert_allclose([pair.beta, pair.se, pair.p], expected, rtol=1e-6)
 
 

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from surgepic.io.results import read_tsv
+from surgepic.links.trait_signals import FINE_MAPPED, NO_PANEL
 from surgepic.work.ldsc import read_baseline
 from tests.support.links_files import write_ldsc_files
 from tests.support.needs import ROOT
@@ -49,18 +50,28 @@ def test_each_kind_of_trait_gets_its_own_tables(extended):
     def tables(trait):
         return {path.stem for path in (extended / "results/links/demo" / trait).glob("*.tsv")}
 
-    assert tables("plain") == {"coloc", "locus", "genes"}
+    assert tables("plain") == {"coloc", "coloc_signals", "locus", "genes"}
     assert tables("scored") == {"bridge", "drivers", "genes"}
     assert tables("demo_trait") == tables("plain") | tables("scored") | {"heritability"}
 
 
 def test_colocalisation_needs_no_panel(extended):
     with_panel = read_tsv(extended / LINK / "coloc.tsv")
+    plain = read_tsv(extended / "results/links/demo/plain/coloc.tsv")
+    assert set(plain["trait_model"].dropna()) == {NO_PANEL}
+    # The panel matters only where it shows several signals.
+    several = with_panel["gene_id"][with_panel["trait_model"] == FINE_MAPPED]
+    assert 0 < several.nunique() < with_panel["gene_id"].nunique() / 10
     pd.testing.assert_frame_equal(
-        read_tsv(extended / "results/links/demo/plain/coloc.tsv"), with_panel
+        *(
+            table[~table["gene_id"].isin(several)]
+            .drop(columns="trait_model")
+            .reset_index(drop=True)
+            for table in (plain, with_panel)
+        )
     )
     counts = read_tsv(extended / "results/links/demo/coloc_counts.tsv").set_index(["trait", "kind"])
-    found = with_panel.query("colocalised and kind == 'surge'")["gene_id"].nunique()
+    found = plain.query("colocalised and kind == 'surge'")["gene_id"].nunique()
     assert counts.loc[("plain", "surge"), "n_colocalised"] == found > 0
 
 

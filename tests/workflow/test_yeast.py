@@ -47,6 +47,7 @@ def test_context_1_is_the_medium_and_the_default_calls_more_with_a_uniform_null(
         called[method] = found.groupby("context")["gene_id"].agg(set)
         print(f"{method}: r = {r:.3f}; genes called: {called[method].map(len).to_dict()}")
         assert r >= 0.9
+        assert len(samples) >= 0.99 * 218
 
     learned, known = called["calibrated"][["context_1", "condition"]]
     assert len(learned) > len(called["published"].get("context_1", []))

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-CLOSE = 2**-3.5  # halfway, by ratio, from cousins to half-siblings
+# Halfway, by ratio, from cousins to half-siblings, and from those to siblings.
+CLOSE, FIRST_DEGREE = 2**-3.5, 2**-2.5
 FALSE_PAIRS = 0.01  # expected in a study
 TYPICAL_DONORS = 200
 SPREAD_QUANTILES = 0.75, 0.9  # of the upper side, as pairs from two ancestries lie far below 0
@@ -69,8 +70,12 @@ def related_pairs(calls: np.ndarray, ranks: np.ndarray) -> pd.DataFrame:
     return pairs.astype({"donor": int, "other": int})
 
 
-def is_family_design(pairs: pd.DataFrame, donors: int) -> bool:
-    return len(np.union1d(pairs["donor"], pairs["other"])) > FAMILY_SHARE * donors
+def pairs_to_part(pairs: pd.DataFrame, donors: int, relatives: str) -> pd.DataFrame:
+    """Those of which one must go, under the setting `relatives`. The scans allow for the rest."""
+    if relatives == "drop":
+        return pairs
+    families = len(np.union1d(pairs["donor"], pairs["other"])) > FAMILY_SHARE * donors
+    return pairs[(pairs["excess"] > FIRST_DEGREE) & (relatives == "auto" and not families)]
 
 
 def to_leave_out(pairs: pd.DataFrame, worth: np.ndarray) -> np.ndarray:

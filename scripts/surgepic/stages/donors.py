@@ -47,13 +47,11 @@ def check_donors(files: Files, outputs: Files, settings: Settings) -> None:
 
     pairs, present = kinship.related_pairs(calls, ranks), np.bincount(donors, ~wrong) > 0
     live = pairs[present[pairs["donor"]] & present[pairs["other"]]]
-    related = np.zeros(len(names), bool)
-    if settings["relatives"] == "drop" or (
-        settings["relatives"] == "auto" and not kinship.is_family_design(live, present.sum())
-    ):
-        amounts = np.bincount(donors, samples["n_cells"] if settings["from_counts"] else ~wrong)
-        worth = np.lexsort([ranks, of_donors["z"].fillna(0), amounts]).argsort()
-        related = kinship.to_leave_out(live, worth)
+    amounts = np.bincount(donors, samples["n_cells"] if settings["from_counts"] else ~wrong)
+    related = kinship.to_leave_out(
+        kinship.pairs_to_part(live, present.sum(), settings["relatives"]),
+        np.lexsort([ranks, of_donors["z"].fillna(0), amounts]).argsort(),
+    )
 
     kept, mismatched = drop_rows(samples, wrong, "identity", MISMATCHED, ledger, warn=True)
     kept, relatives = drop_rows(
