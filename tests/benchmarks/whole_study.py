@@ -21,13 +21,19 @@ from tests.support.timing import Figure
 from tests.support.workflow import run_workflow
 
 DONORS, CONTEXTS, CORES = 224, 6, 2
+# The donor checks cannot be turned off, so their jobs' time is taken away.
+BARE = {"cell_type_eqtls": False, "fine_mapping": False, "genotype_pcs": 0}
 VARIANTS_PER_GENE_SLOT = 170  # about 1,000 common ones within 200 kb
 
 
 def run(quick=False):
     samples, chromosomes, genes = (2300, 2, 60) if quick else (23_000, 22, 273)
     per_pair = lme4_seconds_per_pair(samples)
-    seconds, tested, found, recovered, possible, jobs = timed(samples, chromosomes, genes)
+    seconds, tested, found, recovered, possible, jobs, _, exports = timed(
+        samples, chromosomes, genes, export=True
+    )
+    bare = timed(samples, chromosomes, genes, **BARE)
+    without = bare.seconds - bare.checks / CORES
     as_counts = timed(samples, chromosomes, genes, counts=True)
     pairs = int(tested["n_variants"].sum())
     # A real and a permuted fit of every pair, shared perfectly between the cores.
@@ -47,6 +53,18 @@ def run(quick=False):
             "at least 0.8 of that",
             bool((recovered >= 0.8 * possible).all()),
         ),
+        *(
+            Figure(
+                f"{what}, against the study without any of them",
+                f"{total / 60:.1f} min against {without / 60:.1f}: {total / without:.2f}x",
+                "at most 1.5x",
+                total <= 1.5 * without,
+            )
+            for what, total in {
+                f"With donor checks, {CONTEXTS} cell types and fine-mapping": seconds,
+                "With those and exports": seconds + exports,
+            }.items()
+        ),
         *jobs,
         Figure(
             f"The same study as counts; {as_counts.found.shape[1]} contexts found, which explain "
@@ -59,25 +77,34 @@ def run(quick=False):
     ]
 
 
-Timed = namedtuple("Timed", "seconds tested found recovered possible jobs")
+Timed = namedtuple("Timed", "seconds tested found recovered possible jobs checks exports")
 
 
-def timed(*shape, counts=False):
+def timed(*shape, counts=False, export=False, **settings):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         config, planted, possible = write_study(folder, *shape, counts=counts)
+        config["cohorts"]["pbmc"] |= settings
         started = time.perf_counter()
         printed = run_workflow(folder, config, cores=CORES)
         seconds = time.perf_counter() - started
+        if export:
+            config["cohorts"]["pbmc"]["export"] = True
+            printed += run_workflow(folder, config, "eqtl", "interactions", cores=CORES)
+        exports = time.perf_counter() - started - seconds
 
         results = folder / "results/cohorts/pbmc"
         found = (
             read_tsv(results / "surge/contexts.tsv").set_index("sample_id").filter(like="context")
         )
         recovered = explained(planted.loc[found.index].to_numpy(), found.to_numpy())
-        jobs = rule_figures(job_table(folder, printed))
+        jobs = job_table(folder, printed)
+        checks = jobs[jobs["rule"].isin(["check_donors", "keep_donors"])]
+        # Each also starts Python, and the first has the machine to itself.
+        waited = len(checks) + checks["seconds"].sum() + checks["seconds"].iloc[0] * (CORES - 1)
+        tested = read_tsv(results / "eqtl/genes.tsv")
         return Timed(
-            seconds, read_tsv(results / "eqtl/genes.tsv"), found, recovered, possible, jobs
+            seconds, tested, found, recovered, possible, rule_figures(jobs), waited, exports
         )
 
 

@@ -9,8 +9,10 @@ from tests.support.susier import our_fit, peer_loci, susier_fits
 
 @pytest.mark.parametrize("refine", [False, True])
 def test_pips_and_credible_sets_equal_susier(tmp_path, monkeypatch, refine):
+    """With our own settings, and with susieR's defaults."""
     if not refine:
         monkeypatch.setattr(susie, "MOST_RESTARTS", 0)
+        monkeypatch.setattr(susie, "LEAST_EVIDENCE", 0)
     loci = peer_loci(tmp_path)
     counts = []
     for name, (_, pip, sets) in zip(

@@ -11,7 +11,8 @@ def result_tables(folder):
     """The paths of a run's tables, relative to results/."""
     results = folder / "results"
     paths = (path for section in SECTIONS for path in (results / section).rglob("[!.]*"))
-    return sorted(p.relative_to(results) for p in paths if {".tsv", ".parquet"} & set(p.suffixes))
+    tables = (path for path in paths if path.name.endswith((".tsv", ".tsv.gz", ".parquet")))
+    return sorted(path.relative_to(results) for path in tables)
 
 
 def read_table(path):

@@ -13,14 +13,16 @@ N3 = """
 data(N3finemapping, package = "susieR")
 write.table(cbind(N3finemapping$Y, N3finemapping$X), "n3.txt", row.names = FALSE, col.names = FALSE)
 """
-# Each file has the response in its first column. All other settings are susieR's defaults.
+# Each file starts with the response. Without `refine`, all settings are susieR's defaults.
 FIT = """
 library(susieR)
 set.seed(1)
 refine <- as.logical(commandArgs(TRUE)[1])
 for (name in commandArgs(TRUE)[-1]) {
     data <- as.matrix(read.table(name))
-    took <- system.time(fit <- susie(data[, -1], data[, 1], L = 10, refine = refine))[["elapsed"]]
+    took <- system.time(
+        fit <- susie(data[, -1], data[, 1], refine = refine, check_null_threshold = 0.01 * refine)
+    )[["elapsed"]]
     sets <- sapply(fit$sets$cs, paste, collapse = " ")
     writeLines(c(took, paste(fit$pip, collapse = " "), unlist(sets)), paste0(name, ".out"))
 }

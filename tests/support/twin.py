@@ -8,7 +8,7 @@ from anndata import AnnData, read_h5ad
 from scipy import sparse
 
 from surgepic.io.results import read_tsv, write_tsv
-from surgepic.stages.demo import write_gwas
+from surgepic.stages.demo import write_gwas, write_vcf
 from tests.support.compare import read_table
 from tests.support.genotype_files import write_genotypes
 from tests.support.study import write_small_study
@@ -66,9 +66,15 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
     }
 
 
-def write_pair(plain, twin):
-    """Write both. Returns their configs, and a function that puts the first's names into text."""
+def write_pair(plain, twin, *, copied=False):
+    """Write both. Returns their configs, and a function that puts the first's names into text.
+
+    With `copied`, one donor has another's genotypes.
+    """
     rng, study = np.random.default_rng(1), write_small_study(plain)
+    if copied:
+        study.donor_dosages[:, 1] = study.donor_dosages[:, 0]
+        write_vcf(study.variants, study.donor_dosages, study.donor_ids, plain / "donors.vcf.gz")
     _add_files(plain, study, rng)
     new = {}
     for prefix, names in (("GENE", study.genes["gene_id"]), ("PERSON", study.donor_ids)):

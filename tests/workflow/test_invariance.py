@@ -19,6 +19,7 @@ from tests.support.workflow import run_workflow
 
 # The root mean square of a column's differences, over that of the column.
 FITTED, PERMUTED = 0.05, 0.15
+CHECKS = ("identity", "relatives", "left_out")
 
 
 def equal(one, other):
@@ -162,3 +163,18 @@ def test_the_twin_has_the_same_results(tables):
         )
         assert len(pairs) > 0.98 * len(one)
         assert (pairs["beta_x"] / pairs["se_x"]).corr(pairs["beta_y"] / pairs["se_y"]) > least
+
+
+def test_the_same_donor_is_left_out_under_any_name(tmp_path_factory):
+    plain, twin = folders = [tmp_path_factory.mktemp(name) for name in ("copied", "copied_twin")]
+    *configs, rename = write_pair(plain, twin, copied=True)
+    names = ("grouped", "bulk")
+    checks = [f"results/cohorts/{name}/{table}.tsv" for name in names for table in CHECKS]
+    for folder, config in zip(folders, configs, strict=True):
+        cohorts = {
+            name: config["cohorts"][name] | {"traits": [], "replicate_in": []} for name in names
+        }
+        run_workflow(folder, {"cohorts": cohorts}, *checks)
+    for path in checks:
+        equal(one := read_result(plain / path), read_result(twin / path, rename))
+        assert len(one)

@@ -22,6 +22,8 @@ PURITY_BLOCK = 64
 PRIOR_STEPS, PRIOR_SETTLED = 50, 1e-5
 TIED_DIGITS = 9
 MOST_RESTARTS, LEAST_GAIN = 5, 0.01
+# An effect of a lower log Bayes factor is none. It would only add 1 / variants to every PIP.
+LEAST_EVIDENCE = 0.01
 LEAST_NOISE = 1e-10
 
 
@@ -149,7 +151,7 @@ def _single_effect(halves: np.ndarray) -> tuple[float, np.ndarray, float]:
         if abs(step) < PRIOR_SETTLED * (1 - ratio):
             break
         ratio = min(ratio + step, (1 + ratio) / 2)
-    if ratio <= 0 or (evidence := log_mean + np.log1p(-ratio) / 2) <= 0:
+    if ratio <= 0 or (evidence := log_mean + np.log1p(-ratio) / 2) <= LEAST_EVIDENCE:
         return 0.0, np.full(len(halves), 1 / len(halves)), 0.0
     return ratio, posterior, evidence
 

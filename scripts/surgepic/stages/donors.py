@@ -40,7 +40,9 @@ def check_donors(files: Files, outputs: Files, settings: Settings) -> None:
     donors, names = samples["donor_id"].factorize()
     calls = _calls(files, settings, len(names))
     some = calls[:: 1 + len(calls) // RANKING_VARIANTS]
-    ranks = donor_ranks(np.where(some < 0, 1.0, some))
+    # Duplicates share a rank, as nothing but their names could order them.
+    distinct, copies = np.unique(np.where(some < 0, 1.0, some), axis=1, return_inverse=True)
+    ranks = donor_ranks(distinct)[copies]
     of_samples, of_donors = _identities(cohort, files, settings, ranks)
     wrong = (of_samples["status"] == identity.MISMATCH).to_numpy()
     wrong = wrong & (settings["mismatches"] == "drop")
@@ -48,9 +50,10 @@ def check_donors(files: Files, outputs: Files, settings: Settings) -> None:
     pairs, present = kinship.related_pairs(calls, ranks), np.bincount(donors, ~wrong) > 0
     live = pairs[present[pairs["donor"]] & present[pairs["other"]]]
     amounts = np.bincount(donors, samples["n_cells"] if settings["from_counts"] else ~wrong)
+    confirmed = of_donors["status"] == identity.MATCHES
     related = kinship.to_leave_out(
         kinship.pairs_to_part(live, present.sum(), settings["relatives"]),
-        np.lexsort([ranks, of_donors["z"].fillna(0), amounts]).argsort(),
+        np.lexsort([ranks, of_donors["z"].fillna(0), amounts, confirmed]).argsort(),
     )
 
     kept, mismatched = drop_rows(samples, wrong, "identity", MISMATCHED, ledger, warn=True)
