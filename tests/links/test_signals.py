@@ -7,7 +7,13 @@ import pytest
 from surgepic.links import coloc_signals, trait_signals
 from surgepic.links.coloc import Priors
 from surgepic.links.coloc_signals import Sides
-from surgepic.links.coloc_tables import colocalise_pairs, locus_table, with_trait_evidence
+from surgepic.links.coloc_tables import (
+    UNTAGGED,
+    coloc_table,
+    colocalise_pairs,
+    locus_table,
+    with_trait_evidence,
+)
 from surgepic.links.trait_signals import TraitSignals
 from surgepic.matrices import unit_rows
 from tests.support.links_coloc import gwas_table, pair_table, variant_table
@@ -70,3 +76,17 @@ def test_a_signal_whose_variants_the_cohort_lacks_is_not_tested(panel):
     assert found(panel, not_in_cohort=[STRONG]).index.tolist() == [(1, 2), (2, 2)]
     (model,) = found(panel, not_in_cohort=[STRONG, WEAK])["trait_model"]
     assert model == coloc_signals.NOT_SHARED
+
+
+@pytest.mark.parametrize(("tag", "status"), [(9.5, "tested"), (6, UNTAGGED)])
+def test_a_poor_tag_of_an_eqtl_that_the_gwas_lacks_does_not_colocalise(tag, status):
+    variants, z = variant_table(100), np.zeros((2, 100))
+    z[:, 11], z[1, 10] = (8, tag), 10
+    gwas = gwas_table(variants, z[0]).drop(10)
+    evidence = with_trait_evidence(variants, gwas, case_fraction=None, name="t")
+    pairs = colocalise_pairs(pair_table(z[1]), evidence, Priors(), Sides(eqtls={}))
+    assert pairs["pp_h4"].item() > 0.99
+    tests = pairs[["gene_id", "eqtl"]].assign(symbol="", kind="standard", status="tested")
+    limits = {"min_snps": 50, "gwas_p": 1e-3, "pp_h4": 0.95}
+    row = coloc_table(tests, pairs.assign(kind="standard"), **limits).iloc[0]
+    assert (row["status"], row["colocalised"]) == (status, status == "tested")

@@ -174,14 +174,15 @@ def _verdicts(z: np.ndarray, expected: np.ndarray, donors: np.ndarray) -> pd.Dat
     mismatch = wrong > 0.5
     matches = ~mismatch & (for_label - against > LEAST_EVIDENCE)
     named = evidence.max(axis=1) - np.log(2 * (z.shape[1] - 1)) - against > np.log(0.5)
-    return pd.DataFrame(
-        {
-            "best": np.select([matches, mismatch & named], [donors, z.argmax(axis=1)], -1),
-            "status": np.select([matches, mismatch], [MATCHES, MISMATCH], UNDECIDED),
-            "z": own,
-            "z_other": z.max(axis=1),
-        }
-    )
+    best = np.select([matches, mismatch & named], [donors, z.argmax(axis=1)], -1)
+    # If a sample is another donor's, one of that donor's may well have taken its place.
+    for sample in np.flatnonzero(mismatch & named):
+        theirs = np.flatnonzero(donors == best[sample])
+        odds = evidence[theirs, donors[sample]] - for_label[theirs] - np.log(len(theirs))
+        partners = theirs[(odds > 0) & (best[theirs] < 0)]
+        mismatch[partners], best[partners] = True, donors[sample]
+    status = np.select([matches, mismatch], [MATCHES, MISMATCH], UNDECIDED)
+    return pd.DataFrame({"best": best, "status": status, "z": own, "z_other": z.max(axis=1)})
 
 
 def with_donors_verdicts(samples: pd.DataFrame, of_donors: pd.DataFrame) -> pd.DataFrame:

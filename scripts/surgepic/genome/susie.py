@@ -35,10 +35,6 @@ class Signal:
     log_bf: np.ndarray  # of every variant
     purity: float  # the least absolute correlation within the set
 
-    @property
-    def posterior(self) -> np.ndarray:
-        return _normalised(self.log_bf)[0]
-
 
 @dataclass(frozen=True)
 class FineMap:
@@ -99,7 +95,7 @@ class _Data:
         second_moments, divergences = np.zeros((2, EFFECTS))
         fitted = start.fitted.copy() if start else np.zeros((EFFECTS, variants.shape[1]))
         noise = start.noise if start else 1.0 if squares is None else squares / (n - 1)
-        active, elbo, converged = fitted.any(axis=1), -np.inf, False
+        active, elbo, converged = np.abs(fitted).sum(axis=1) > 0, -np.inf, False
         for _ in range(MOST_SWEEPS):
             nothing_left = False
             for effect in range(EFFECTS):

@@ -4,21 +4,22 @@ A side that has under two credible sets is one signal, with its variants' margin
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from surgepic.gwas.effects import z_of_log10_p
 from surgepic.links.coloc import log_bayes_factors
 from surgepic.links.effect_priors import eqtl_variance_ratio
 from surgepic.links.trait_signals import NO_PANEL, ONE_SIGNAL, TraitFit, TraitSignals
 
-LEAST_SHARED = 0.5  # of a signal's posterior, on the variants that both sides have
+# Some variants stand for a signal if one has this share of its best log Bayes factor, as a tag of
+# about that r² does. Among poorer tags, chance decides which looks shared.
+LEAST_TAG, NO_SIGNAL = 0.8, 3.0
 LACKS_EQTL = "one signal: the panel lacks the eQTL's variants"
-NOT_SHARED = "one signal: the fine-mapped variants are not shared"
+NOT_SHARED = "one signal: the cohort lacks the trait's variants"
 
 EqtlSignals = Mapping[tuple[str, str], pd.DataFrame]  # variant rows x signals, by gene and eQTL
 
@@ -33,6 +34,7 @@ class SignalPair:
     trait_model: str
     eqtl_signal: int = 1
     trait_signal: int = 1
+    tagged: bool = True  # the GWAS's variants stand for the eQTL
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,19 @@ class Sides:
     eqtls: EqtlSignals | None = None  # None: no side is fine-mapped
     trait: TraitSignals | None = None
 
-    def pairs(self, shared: pd.DataFrame) -> Iterator[SignalPair]:
-        """Of `gene_id context variant_row se log10_p gwas_log_bf`, locus by locus."""
+    def with_factors(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """`gene_id context se log10_p`, with each `log_bf` and the `top_log_bf` of its locus."""
         # From p, not beta / se: with few degrees of freedom, a large t is weaker than it looks.
-        z = z_of_log10_p(shared["log10_p"].to_numpy(float))
-        ratio = eqtl_variance_ratio(shared["se"].to_numpy(float), counts=self.counts)
-        marginal, trait = log_bayes_factors(z, ratio), shared["gwas_log_bf"].to_numpy()
-        variant_rows = shared["variant_row"].to_numpy()
+        z = z_of_log10_p(pairs["log10_p"].to_numpy(float))
+        ratio = eqtl_variance_ratio(pairs["se"].to_numpy(float), counts=self.counts)
+        pairs = pairs.assign(log_bf=log_bayes_factors(z, ratio))
+        loci = pairs.groupby(["gene_id", "context"], observed=True)
+        return pairs.assign(top_log_bf=loci["log_bf"].transform("max"))
+
+    def pairs(self, shared: pd.DataFrame) -> Iterator[SignalPair]:
+        """Locus by locus, from those rows of `with_factors` that have a `gwas_log_bf`."""
+        names = "variant_row", "log_bf", "top_log_bf", "gwas_log_bf"
+        variant_rows, marginal, tops, trait = (shared[name].to_numpy() for name in names)
         keys = shared[["gene_id", "context"]].reset_index(drop=True).drop_duplicates()
         unmapped = TraitFit(ONE_SIGNAL if self.eqtls is None else NO_PANEL)
         spans = pairwise([*keys.index, len(shared)])
@@ -57,33 +65,42 @@ class Sides:
             rows = np.arange(*span)
             fit = self.trait.near(key[0]) if self.trait else unmapped
             plain = SignalPair(rows, trait[rows], marginal[rows], fit.model)
-            eqtls = (self.eqtls or {}).get(key)
-            if eqtls is None and not fit.signals:
+            if self.eqtls is None:
                 yield plain
+                continue
+            signals = [(plain.eqtl, tops[rows[0]])]
+            if (factors := self.eqtls.get(key)) is not None:
+                own = factors.loc[variant_rows[rows]].to_numpy().T
+                signals = list(zip(own, factors.max(), strict=True))
+            if any(_tagged(*signal) for signal in signals):
+                found = list(_by_signal(plain, variant_rows[rows], signals, fit))
+                yield from found or [replace(plain, trait_model=NOT_SHARED)]
             else:
-                unshared = SignalPair(rows, plain.trait, plain.eqtl, NOT_SHARED)
-                yield from list(_by_signal(plain, variant_rows[rows], eqtls, fit)) or [unshared]
+                yield replace(plain, tagged=False)
+
+
+def _tagged(log_bf: np.ndarray, top: float) -> bool:
+    return len(log_bf) > 0 and (top < NO_SIGNAL or log_bf.max() >= LEAST_TAG * top)
 
 
 def _by_signal(
-    plain: SignalPair, variant_rows: np.ndarray, eqtls: pd.DataFrame | None, fit: TraitFit
+    plain: SignalPair,
+    variant_rows: np.ndarray,
+    eqtls: list[tuple[np.ndarray, float]],
+    fit: TraitFit,
 ) -> Iterator[SignalPair]:
-    if eqtls is None:
-        eqtls = pd.DataFrame({1: plain.eqtl}, variant_rows)
-    own, known = eqtls.index.get_indexer(variant_rows), np.flatnonzero(fit.variant_rows >= 0)
-    places = pd.Index(fit.variant_rows[known]).get_indexer(variant_rows)
-    on_panel = (places >= 0) & (own >= 0)
-    places = known[places[on_panel]]
-    for number, factors in zip(eqtls.columns, eqtls.to_numpy().T, strict=True):
-        posterior, eqtl = softmax(factors)[own] * (own >= 0), factors[own]
-        if posterior[on_panel].sum() >= LEAST_SHARED:
+    """Each of `eqtls` is a signal's factors on the locus's rows, and its best on any variant."""
+    if fit.signals:
+        _, on_panel, places = np.intersect1d(variant_rows, fit.variant_rows, return_indices=True)
+    for number, (eqtl, top) in enumerate(eqtls, start=1):
+        if fit.signals and _tagged(eqtl[on_panel], top):
             for other, signal in enumerate(fit.signals, start=1):
-                if signal.posterior[places].sum() >= LEAST_SHARED:
+                if _tagged(signal.log_bf[places], signal.log_bf.max()):
                     both = signal.log_bf[places], eqtl[on_panel]
                     yield SignalPair(plain.rows[on_panel], *both, fit.model, number, other)
-        elif posterior.sum() >= LEAST_SHARED:
-            rows, trait, eqtl = (values[own >= 0] for values in (plain.rows, plain.trait, eqtl))
-            yield SignalPair(rows, trait, eqtl, LACKS_EQTL if fit.signals else fit.model, number)
+        elif _tagged(eqtl, top):
+            model = LACKS_EQTL if fit.signals else fit.model
+            yield SignalPair(plain.rows, plain.trait, eqtl, model, number)
 
 
 def eqtl_signals(factors: pd.DataFrame) -> EqtlSignals:

@@ -28,6 +28,7 @@ SIGNAL_COLUMNS = [
     *("n_snps", *POSTERIORS, "colocalised", *VARIANT_COLUMNS, "pp_variant"),
 ]
 PLAIN = Sides()
+UNTAGGED = "the GWAS has no variant close to the eQTL's lead"
 LOCUS_COLUMNS = [
     *("gene_id", "symbol", "eqtl", "pp_h4", *VARIANT_COLUMNS),
     *("eqtl_log10_p", "gwas_log10_p", "pp_variant"),
@@ -90,7 +91,7 @@ def colocalise_pairs(
     `pairs` has `gene_id context variant_row se log10_p`, with each gene and context contiguous;
     `variants` is one chromosome of `with_trait_evidence`.
     """
-    shared = _shared(pairs, variants)
+    shared = _shared(sides.with_factors(pairs), variants)
     signals = list(sides.pairs(shared))
     rows, trait, eqtl, starts = _end_to_end(signals)
     result, variant_rows = colocalise(trait, eqtl, starts, priors), shared["variant_row"].to_numpy()
@@ -114,7 +115,7 @@ def colocalise_pairs(
     }
     return table.assign(
         **{name: values.to_numpy()[rows[starts]] for name, values in of_loci.items()},
-        **{name: [getattr(pair, name) for pair in signals] for name in SIGNALS},
+        **{name: [getattr(pair, name) for pair in signals] for name in [*SIGNALS, "tagged"]},
         eqtl_variant_id=ids(eqtl),
         trait_variant_id=ids(trait),
         n_snps=np.diff(starts, append=len(rows)),
@@ -148,11 +149,13 @@ def coloc_table(
     table["n_snps"] = table["n_of_locus"].fillna(0).astype(int)
     with np.errstate(divide="ignore"):
         signal = table["gwas_log10_p"] < np.log10(gwas_p)
-    table["status"] = np.select(
-        [table["status"] != TESTED, table["n_snps"] <= min_snps, ~signal],
-        [table["status"], "too few variants shared with the GWAS", "no GWAS signal"],
-        TESTED,
-    )
+    reasons = {
+        "too few variants shared with the GWAS": table["n_snps"] <= min_snps,
+        "no GWAS signal": ~signal,
+        UNTAGGED: table["tagged"].eq(False),
+    }
+    obstacles = np.select(list(reasons.values()), list(reasons), TESTED)
+    table["status"] = table["status"].where(table["status"] != TESTED, obstacles)
     tested = table["status"] == TESTED
     table[RESULTS] = table[RESULTS].where(tested)
     table = table.astype(dict.fromkeys(["pos", "eqtl_signal", "trait_signal"], "Int64"))
@@ -196,7 +199,7 @@ def locus_table(
     """Each shared variant of one row of the coloc table, from its chromosome's pairs."""
     pairs = next(batch for batch in batches if (batch["gene_id"] == locus["gene_id"]).any())
     own = (pairs["gene_id"] == locus["gene_id"]) & (pairs["context"] == locus["eqtl"])
-    shared = _shared(pairs[own], variants)
+    shared = _shared(sides.with_factors(pairs[own]), variants)
     numbers = locus["eqtl_signal"], locus["trait_signal"]
     pair = next(
         one for one in sides.pairs(shared) if (one.eqtl_signal, one.trait_signal) == numbers

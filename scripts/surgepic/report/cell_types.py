@@ -11,6 +11,8 @@ from surgepic.report.page import Topic, table
 from surgepic.report.run import Run
 from surgepic.report.words import MOST_LISTED, UNITS, listed, some_genes
 
+CLEAR_Z = 1.96
+
 
 def cell_type_sentences(run: Run, folder: str) -> Iterator[str]:
     types = run.table(f"{folder}/cell_types/types.tsv")
@@ -35,10 +37,17 @@ def cell_type_sentences(run: Run, folder: str) -> Iterator[str]:
     sums = pd.DataFrame({"weighted": weights * rest["beta"], "total": weights})
     sums = sums.groupby(rest["gene_id"]).sum()
     elsewhere = differing["gene_id"].map(sums["weighted"] / sums["total"])
+    clear = elsewhere.abs() * differing["gene_id"].map(sums["total"]) ** 0.5 > CLEAR_Z
+    reverses = clear & (differing["p"] < SIGNIFICANCE) & (differing["beta"] * elsewhere < 0)
     stronger = differing["beta"].abs() > elsewhere.abs()
+    changes = {
+        "stronger": stronger & ~reverses,
+        "weaker": ~stronger & ~reverses,
+        "reversed": reverses,
+    }
     for name in differing["cell_type"].value_counts().sort_index().nlargest(2 * MOST_LISTED).index:
         own = differing["cell_type"] == name
-        sides = {"stronger": differing[own & stronger], "weaker": differing[own & ~stronger]}
+        sides = {change: differing[own & rows] for change, rows in changes.items()}
         parts = (f"{side} for {some_genes(rows)}" for side, rows in sides.items() if len(rows))
         yield f"In {name} it is {', and '.join(parts)}."
     if len(differing) and run.model(folder)["beta_unit"] == "sd":

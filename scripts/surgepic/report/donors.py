@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from surgepic.cohort.identity import MATCHES, MISMATCH
+from surgepic.cohort.identity import MATCHES, MISMATCH, UNDECIDED
 from surgepic.errors import Settings
 from surgepic.report.page import Topic, table
 from surgepic.report.run import Run
@@ -15,10 +15,11 @@ def donor_sentences(run: Run, folder: str, settings: Settings) -> Iterator[str]:
     if verdicts["z"].isna().all():
         yield "There are too few donors or strong eQTLs to check expression against the genotypes."
     else:
+        undecided = (verdicts["status"] == UNDECIDED).sum()
         yield (
             f"Expression confirms the genotypes of {matching.sum():,} of "
             f"{counted(len(verdicts), unit)}."
-        )
+        ) + (f" For {undecided:,} the evidence is too weak either way." if undecided else "")
     if len(wrong := verdicts[verdicts["status"] == MISMATCH]):
         likely = ("likely " + wrong["best_donor_id"].astype(object)).fillna("no likely donor")
         fate = "Each is left out" if settings["mismatches"] == "drop" else "Each is kept"
@@ -33,8 +34,8 @@ def donor_sentences(run: Run, folder: str, settings: Settings) -> Iterator[str]:
             allowed = "allow" if settings["structure"] else "do not allow"
             fates.append(f"The scans {allowed} for the {counted(kept, 'pair')} kept.")
         yield (
-            f"Take care: the donors include {counted(len(pairs), 'pair')} of duplicates or close "
-            f"relatives (relatives.tsv). {' '.join(fates)}"
+            f"Take care: by their genotypes, {counted(len(pairs), 'pair')} of donors may be "
+            f"duplicates or close relatives (relatives.tsv). {' '.join(fates)}"
         )
 
 

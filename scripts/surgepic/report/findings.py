@@ -11,6 +11,7 @@ from surgepic.epic.gene_table import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
 from surgepic.genome.signatures import LEAST_SHOWN
 from surgepic.interpret.confounding import quality_columns
+from surgepic.links.coloc_tables import UNTAGGED
 from surgepic.links.trait_signals import DISAGREES
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.cell_types import cell_type_sentences, known_sentences
@@ -115,7 +116,8 @@ def _signals(eqtls: pd.DataFrame, sets: pd.DataFrame) -> str:
         return "Fine-mapping gives no credible set."
     several = eqtls[eqtls["n_signals"] > 1]
     return (
-        f"Fine-mapping gives {counted(len(sizes), 'credible set')}, of a median of "
+        f"Fine-mapping gives {counted(len(sizes), 'credible set')} in {sets['gene_id'].nunique():,} "
+        "of the genes with an eQTL, of a median of "
         f"{counted(round(sizes.median()), 'variant')}."
     ) + (f" There is more than one signal in {some_genes(several)}." if len(several) else "")
 
@@ -269,6 +271,9 @@ def _link(run: Run, cohort: str, trait: str) -> Iterator[str]:
                 f"The trait colocalises with the {label} eQTL of {some_genes(genes)}, of "
                 f"{rows['gene_id'].nunique():,} tested."
             )
+    rows = run.table(f"{folder}/coloc.tsv").query("kind == 'standard'")
+    if untagged := (rows["status"] == UNTAGGED).sum():
+        yield f"For {counted(untagged, 'gene')} there is no test, as {UNTAGGED}."
     if len(doubtful := coloc[coloc["trait_model"] == DISAGREES].drop_duplicates("gene_id")):
         yield (
             f"Take care: the panel's LD disagrees with the GWAS at {some_genes(doubtful)}, so the "
