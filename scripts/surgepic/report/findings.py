@@ -116,8 +116,8 @@ def _signals(eqtls: pd.DataFrame, sets: pd.DataFrame) -> str:
         return "Fine-mapping gives no credible set."
     several = eqtls[eqtls["n_signals"] > 1]
     return (
-        f"Fine-mapping gives {counted(len(sizes), 'credible set')} in {sets['gene_id'].nunique():,} "
-        "of the genes with an eQTL, of a median of "
+        f"Fine-mapping gives {counted(len(sizes), 'credible set')} in "
+        f"{sets['gene_id'].nunique():,} of the genes with an eQTL, of a median of "
         f"{counted(round(sizes.median()), 'variant')}."
     ) + (f" There is more than one signal in {some_genes(several)}." if len(several) else "")
 
