@@ -19,9 +19,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from surgepic.cohort.by_type import members
 from surgepic.cohort.pcs import unlinked
 from surgepic.count_model.exposure import Exposure
-from surgepic.count_model.fit import CountFitter
+from surgepic.count_model.fit import sample_fits
 from surgepic.matrices import centred
 from surgepic.pvalues import benjamini_hochberg
 
@@ -47,8 +48,7 @@ class Residuals:
         self._expression, self._basis = expression, basis.astype(np.float32)
         blocks = np.array_split(np.arange(len(expression)), 1 + expression.size // BLOCK_VALUES)
         weights = 1 / (sum(np.square(self.of_samples(rows)).sum(axis=0) for rows in blocks) + 1e-9)
-        weights /= np.bincount(donors, weights)[donors]
-        means = sparse.csr_array((weights, (np.arange(len(donors)), donors)))
+        means = members(donors, weights).T
         self.of_donors = np.vstack([self.of_samples(rows) @ means for rows in blocks])
 
     def of_samples(self, rows: np.ndarray) -> np.ndarray:
@@ -63,11 +63,8 @@ def evenly_weighted(residuals: np.ndarray) -> Weighted:
 
 def weighted_counts(counts: np.ndarray, exposure: Exposure, basis: np.ndarray) -> Weighted:
     """Log fold changes, in which a gene counts only in the samples that show it well."""
-    fitter = CountFitter(exposure, np.arange(len(basis)), basis, "sample")
     residuals, weights = np.empty((2, *counts.shape), np.float32)
-    for start in range(0, len(counts), fitter.block):
-        genes = slice(start, start + fitter.block)
-        working = fitter.fit(counts[genes])
+    for genes, working in sample_fits(counts, exposure, basis):
         residuals[genes], weights[genes] = working.response, working.weights
     return residuals, weights
 

@@ -19,6 +19,7 @@ G a donor's sum of own² / V, c its sum of x mu own / V, and h = 1 / (G + 1 / ps
 phi and psi take scoring steps on squared residuals, whose means allow for what the fit used up.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
@@ -288,6 +289,16 @@ class CountFitter:
         return values.take(self._donors, axis=1) if self._intercepts == "donor" else values
 
 
+def sample_fits(
+    counts: np.ndarray, exposure: Exposure, basis: np.ndarray
+) -> Iterator[tuple[slice, Working]]:
+    """Blocks of genes, fitted as if each sample were a donor of its own."""
+    fitter = CountFitter(exposure, np.arange(len(basis)), basis, "sample")
+    for start in range(0, len(counts), fitter.block):
+        genes = slice(start, start + fitter.block)
+        yield genes, fitter.fit(counts[genes])
+
+
 def standard_residuals(counts: np.ndarray, exposure: Exposure) -> np.ndarray:
     """Log rates of genes x samples, less their mean and over their noise, from which to take PCs.
 
@@ -295,11 +306,9 @@ def standard_residuals(counts: np.ndarray, exposure: Exposure) -> np.ndarray:
     """
     samples = counts.shape[1]
     intercept = np.full((samples, 1), samples**-0.5)
-    fitter = CountFitter(exposure, np.arange(samples), intercept, "sample")
     residuals = np.empty(counts.shape, np.float32)
-    for start in range(0, len(counts), fitter.block):
-        working = fitter.fit(counts[start : start + fitter.block])
-        residuals[start : start + fitter.block] = working.response * np.sqrt(working.weights)
+    for genes, working in sample_fits(counts, exposure, intercept):
+        residuals[genes] = working.response * np.sqrt(working.weights)
     return residuals
 
 

@@ -79,6 +79,12 @@ class WeightedGene:
         by_donor = self.loadings.transpose(1, 0, 2)
         return self.gram - by_donor @ by_donor.mT.copy()
 
+    @cached_property
+    def typical_inverse(self) -> np.ndarray:
+        """The inverse of sum B_d, the mean information of independent genotypes of variance 1."""
+        raw = np.einsum("dkk->k", self.gram)
+        return invert_information(self.projected_gram.sum(axis=0)[None], raw[None])[0][0]
+
 
 class Regression:
     """Generalised least squares of one gene on each variant's main effect and interactions."""

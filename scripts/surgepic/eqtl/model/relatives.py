@@ -1,14 +1,13 @@
 """What related donors add to a test's variance.
 
 An effect is a sum over donors of the genotype times a score a. Hold the scores fixed, and draw the
-genotypes with the correlations I + K that kinship gives them. The sum's variance is then a'a + a'K
-a where the model took it for a'a, whatever makes relatives alike.
+genotypes with the correlations I + K that kinship gives them. The sum's variance is then
+a'a + a'K a where the model took it for a'a, whatever makes relatives alike.
 """
 
 import numpy as np
 from scipy import sparse
 
-from surgepic.eqtl.model.inversion import invert_information
 from surgepic.eqtl.model.mixed_model import WeightedGene
 
 
@@ -20,6 +19,4 @@ def inflation(scores: np.ndarray, relatives: sparse.csr_array) -> np.ndarray:
 
 def term_inflation(gene: WeightedGene, relatives: sparse.csr_array) -> np.ndarray:
     """For each term, with the others fitted too."""
-    raw = np.einsum("dkk->k", gene.gram)
-    inverse = invert_information(gene.projected_gram.sum(axis=0)[None], raw[None])[0][0]
-    return inflation(inverse @ gene.scores, relatives)
+    return inflation(gene.typical_inverse @ gene.scores, relatives)

@@ -16,7 +16,6 @@ from functools import cached_property
 import numpy as np
 
 from surgepic.eqtl.model.design import Design, GeneSums
-from surgepic.eqtl.model.inversion import invert_information
 from surgepic.eqtl.model.mixed_model import WeightedGene
 
 LARGEST_RATIO = 1e5
@@ -71,8 +70,7 @@ class ExpansionPoint:
         sum_d outer(G_d[j], B_d[j]).
         """
         gram, projected, random = self.gene.gram, self.gene.projected_gram, len(self.ratios)
-        raw = np.einsum("dkk->k", gram)
-        inverse = invert_information(projected.sum(axis=0)[None], raw[None])[0][0]
+        inverse = self.gene.typical_inverse
         left, right = (np.tensordot(blocks[:, :random], inverse, 1) for blocks in (gram, projected))
         sensitivity = np.einsum("djk,djk->kj", left, right) / np.diag(inverse)[:, None]
         return sensitivity, np.einsum("djk,djk->j", left, projected[:, :random])

@@ -9,14 +9,12 @@ sum a^2 / sum b makes that a weighted correlation, which needs no fit for any va
 import numpy as np
 from scipy import special
 
-from surgepic.eqtl.model.inversion import invert_information
 from surgepic.eqtl.model.mixed_model import WeightedGene
 
 
 def shuffled_p(gene: WeightedGene, dosages: np.ndarray, shuffles: np.ndarray) -> np.ndarray:
     """Variants x contexts x draws. `dosages` are centred, and `shuffles` is donors x draws."""
-    blocks, raw = gene.projected_gram, np.einsum("dkk->k", gene.gram)
-    inverse = invert_information(blocks.sum(axis=0)[None], raw[None])[0][0, 1:]
+    blocks, inverse = gene.projected_gram, gene.typical_inverse[1:]
     scores, weights = (inverse @ gene.scores).T, np.vecdot(inverse @ blocks, inverse).clip(0)
     scores = scores / (np.linalg.norm(scores, axis=0) + 1e-300)
     weights = weights / (weights.sum(axis=0) + 1e-300)
