@@ -254,6 +254,7 @@ $defs:
       variable_genes: {$ref: "#/$defs/count", default: 8000, description: Highly variable genes kept from counts.}
       pseudocount: {$ref: "#/$defs/positive", default: 1, description: Added before the base-2 logarithm.}
       ldsc_seg: {type: boolean, default: false, description: "Also run LDSC-SEG, as a second opinion."}
+      rolypoly: {type: boolean, default: false, description: "Also run RolyPoly, as a second opinion."}
 
   figures:
     type: object

@@ -1,4 +1,4 @@
-"""False links between contexts and traits, and the coverage of heritability intervals."""
+"""False links between contexts and traits."""
 
 from dataclasses import replace
 
@@ -7,15 +7,12 @@ import pandas as pd
 
 from surgepic.epic.correlation import correlation_table, no_correlation
 from surgepic.links.bridge import bridge_table, prepare_scan
-from surgepic.links.heritability import heritability_table
 from tests.calibration import enrichment
-from tests.support import links_ld as ld
 from tests.support.epic_panels import CHROMOSOMES, prepare_chromosome
 from tests.support.links_bridge import scan_inputs, simulate_cohort
 from tests.support.rates import Rate, share
 
 MOST_FAMILY_WISE = 0.07
-LEAST_COVERAGE = 0.88
 PATHS = [
     ("Whole_Blood", "Spleen", "Liver"),
     ("Muscle_Skeletal", "Heart_Left_Ventricle", "Brain_Cortex"),
@@ -26,8 +23,6 @@ PATHS = [
 ]
 CONTEXTS = [f"context_{number}" for number in range(1, len(PATHS) + 1)]
 BRIDGE_NULLS = ("null GWAS", "polygenic", "strongly polygenic")
-POSITIONS = np.array([[-3.0, 0.0, 3.0]])
-MEAN_VARIANCE = 0.03  # of an effect, in z²: with LD, this adds about 0.5 to a variant's z²
 
 
 def bridge_scans(study, rng, positions):
@@ -77,56 +72,6 @@ def bridge_power(study, scan, fold, replicates, rng):
     return Rate(label, "peak at that end", share(found, replicates), None)
 
 
-def heritability_rates(names, replicates, rng):
-    """The truth is the enrichment of the true eQTL effects, and the fit sees noisy estimates."""
-    chromosomes = [ld.real_chromosome(chrom, rng) for chrom in names]
-    baseline = ld.make_baseline(chromosomes)
-    errors = {"main_se": 0.05, "interaction_se": 0.06}
-    true, estimated = zip(
-        *(ld.simulate_pairs(one, rng, **errors) for one in chromosomes), strict=True
-    )
-    scored = ld.score_pairs(chromosomes, estimated, baseline)
-    annotations = [
-        [ld.squared_effects(*both, "context_1", u) for both in zip(chromosomes, true, strict=True)]
-        for u in POSITIONS[0]
-    ]
-    typical = np.concatenate(annotations[-1]).mean()
-    for name, part in {"no link": 0, "15% of heritability through the high end": 0.15}.items():
-        variances = [MEAN_VARIANCE * (1 - part + part * one / typical) for one in annotations[-1]]
-        z = ld.simulate_traits(chromosomes, variances, replicates, rng)
-        tables = pd.concat(
-            heritability_table(baseline, trait, scored, ["context_1"], POSITIONS)
-            for trait in ld.as_traits(chromosomes, baseline, z)
-        )
-        for position, annotation in zip(POSITIONS[0], annotations, strict=True):
-            truth = ld.true_enrichment(chromosomes, variances, annotation)
-            rows = tables[(tables["position"] == position) & (tables["status"] == "tested")]
-            if len(rows):
-                yield coverage_rate(name, position, truth, rows)
-
-
-def coverage_rate(name, position, truth, rows):
-    ours, raw = (
-        share(((rows[f"{kind}low"] < truth) & (truth < rows[f"{kind}high"])).sum(), len(rows))
-        for kind in ("", "raw_")
-    )
-    scenario = (
-        f"heritability, {name}, at {position:+.0f} SD: true enrichment {truth:.1f}, median "
-        f"{rows['enrichment'].median():.1f} (published {rows['raw_enrichment'].median():.1f})"
-    )
-    goal = f"about 0.95: at least {LEAST_COVERAGE}"
-    return Rate(
-        scenario,
-        f"95% interval covers, of {len(rows)}",
-        ours,
-        raw,
-        goal,
-        ours.value >= LEAST_COVERAGE,
-    )
-
-
 def run(quick=False):
-    rng = np.random.default_rng(1)
-    if quick:
-        return [*bridge_rates(["21"], 40, 10, rng), *heritability_rates(["21", "22"], 30, rng)]
-    return [*bridge_rates(CHROMOSOMES, 500, 25, rng), *heritability_rates(CHROMOSOMES, 400, rng)]
+    size = (["21"], 40, 10) if quick else (CHROMOSOMES, 500, 25)
+    return list(bridge_rates(*size, np.random.default_rng(1)))

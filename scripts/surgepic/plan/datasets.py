@@ -22,7 +22,10 @@ class DataSets:
         self.pruned = [name for name in self.with_sumstats if traits[name]["panel"]]
         self.gene_tested = self.pruned + self.scored
         self.enriched_pairs = [(trait, atlas) for trait in self.gene_tested for atlas in atlases]
-        self.seg_pairs = [(t, atlas) for t in self.pruned for atlas in _with(atlases, "ldsc_seg")]
+        self.seg_pairs, self.rolypoly_pairs = (
+            [(trait, atlas) for trait in self.pruned for atlas in _with(atlases, key)]
+            for key in ("ldsc_seg", "rolypoly")
+        )
 
         self.links = [(name, trait) for name in cohorts for trait in cohorts[name]["traits"]]
         self.coloc_links, self.bridge_links, self.heritability_links = (
