@@ -27,7 +27,7 @@ rule run_gene_tests:
         runtime=request(30, 0.3, of="dosages"),
     params:
         settings=trait.settings("min_mac", "window_genes"),
-        exact_tail=trait.setting("exact_tail"),
+        combined=trait.setting("combined_test"),
         code=code_hash("run_gene_tests"),
     script:
         "../scripts/run_gene_tests.py"

@@ -12,5 +12,5 @@ with job(snakemake.log[0], snakemake.threads):
         dict(snakemake.output),
         snakemake.params.settings,
         chrom=snakemake.wildcards.chrom,
-        exact_tail=snakemake.params.exact_tail,
+        combined=snakemake.params.combined,
     )

@@ -8,10 +8,10 @@ import pandas as pd
 
 from surgepic.epic.authors_regression import authors_regression
 from surgepic.epic.correlation import correlation_table, no_correlation
-from surgepic.epic.gene_model import Z_RANGE, chisq_per_df, gene_model
-from surgepic.epic.gene_tests import gene_statistics
+from surgepic.epic.gene_model import chisq_per_df, gene_model, gene_z
+from surgepic.epic.gene_tests import gene_results, gene_statistics
 from surgepic.epic.gls import fit_design, make_design
-from tests.support.epic_gwas import simulate_z, z_score_curve
+from tests.support.epic_gwas import quickened, simulate_z
 from tests.support.epic_panels import CHROMOSOMES, prepare_chromosome
 from tests.support.needs import shared
 from tests.support.rates import Rate, share
@@ -19,7 +19,7 @@ from tests.support.rates import Rate, share
 ALPHA = 0.05
 MOST_FAMILY_WISE, MOST_PER_TISSUE = 0.07, 0.10
 POLYGENIC = "polygenic"
-PLANTED = ("Liver", "Brain_Cortex")
+PLANTED = {"Liver": 0.42, "Brain_Cortex": 0.50}  # and the least power
 BATCH = 500
 QUICK_REPLICATES = 500
 
@@ -34,28 +34,25 @@ class Study:
         self.genes = genes[genes["gene_id"].isin(atlas.index) & genes["log10_p_common"].notna()]
         self.expression = atlas.drop(columns="Average").loc[self.genes["gene_id"]]
         correlation = pd.concat(correlation_table(c.genes, c.prepared.pairs) for c in chromosomes)
-        as_scores = self.genes.assign(chisq=np.nan, log10_p=self.genes["log10_p_snp_mean"])
+        as_scores = as_gene_scores(self.genes)
         self.models = {
             "calibrated": gene_model(self.genes, correlation),
             "published": gene_model(self.genes, correlation, adjusted=False),
             "SNP-wise mean": gene_model(self.genes, correlation, test="snp_mean"),
             "gene scores": gene_model(as_scores, no_correlation()),
         }
-        self.curves = {key: z_score_curves(chromosomes[key[0]], key[1]) for key in self.genes.index}
+        self.prepared = [quickened(chromosome.prepared) for chromosome in chromosomes]
 
     def outcomes(self, effects, rng):
         """Each model's outcome, genes x replicates, for `effects(chromosome)`."""
         rows = []
         for number, chromosome in enumerate(self.chromosomes):
-            prepared = chromosome.prepared
+            prepared = self.prepared[number]
             z = prepared.with_burdens(simulate_z(chromosome, effects(chromosome), rng))
             for gene in self.genes.loc[number].index:
-                test, (of_chisq, of_mean) = prepared.joint[gene], self.curves[number, gene]
-                chisq, mean = test.chisq(z), prepared.snp_mean[gene].statistic(z)
-                mean_z = of_mean(mean).clip(*Z_RANGE)
-                rows.append(
-                    (of_chisq(chisq).clip(*Z_RANGE), chisq_per_df(chisq, test.df), mean_z, mean_z)
-                )
+                found = gene_results(prepared, gene, z, combined=True)
+                ours, mean = gene_z(found["log10_p"]), gene_z(found["log10_p_snp_mean"])
+                rows.append((ours, chisq_per_df(found["chisq"], found["df"]), mean, mean))
         return dict(zip(self.models, np.swapaxes(rows, 0, 1), strict=True))
 
     def p_values(self, outcomes):
@@ -76,13 +73,12 @@ class Study:
 def gene_table(chromosome):
     """With the sizes and LD scores that the models need; each replicate replaces the outcome."""
     z = np.ones(len(chromosome.variants))
-    return chromosome.genes.join(gene_statistics(chromosome.prepared, z, exact_tail=True))
+    return chromosome.genes.join(gene_statistics(chromosome.prepared, z, combined=True))
 
 
-def z_score_curves(chromosome, gene):
-    joint, mean = chromosome.prepared.joint[gene], chromosome.prepared.snp_mean[gene]
-    of_chisq = z_score_curve(partial(joint.log10_p, exact_tail=True), joint.weights.sum())
-    return of_chisq, z_score_curve(mean.log10_p, 1)
+def as_gene_scores(genes):
+    """The SNP-wise mean, with no more than another program's scores would bring."""
+    return genes.assign(chisq=np.nan, sensitivity=np.nan, log10_p=genes["log10_p_snp_mean"])
 
 
 def in_genes(chromosome, gene_ids):
@@ -168,7 +164,10 @@ def power_row(tissue, column, planted, null):
         share((p[:, column] < np.quantile(null[name][:, column], ALPHA)).sum(), len(p))
         for name, p in planted.items()
     ]
-    return Rate(f"{tissue} planted", "power at a false-positive rate of 0.05", *power[:2])
+    measure, least = "power at a false-positive rate of 0.05", PLANTED[tissue]
+    return Rate(
+        f"{tissue} planted", measure, *power[:2], f"at least {least}", power[0].value >= least
+    )
 
 
 def run(quick=False):
@@ -182,7 +181,7 @@ def run(quick=False):
     rows = [row for name, found in nulls.items() for row in null_rows(name, found)]
     for tissue in () if quick else PLANTED:
         scenario = planted_scenario(study, tissue)
-        planted = study.p_values(simulate(study, scenario, replicates // 2, rng))
+        planted = study.p_values(simulate(study, scenario, replicates, rng))
         column = study.expression.columns.get_loc(tissue)
         rows.append(power_row(tissue, column, planted, nulls[POLYGENIC]))
     return rows

@@ -13,6 +13,7 @@ from tests.support.links_bridge import scan_inputs, simulate_cohort
 from tests.support.rates import Rate, share
 
 MOST_FAMILY_WISE = 0.07
+LEAST_POWER = {10: 0.75}
 PATHS = [
     ("Whole_Blood", "Spleen", "Liver"),
     ("Muscle_Skeletal", "Heart_Left_Ventricle", "Brain_Cortex"),
@@ -30,7 +31,7 @@ def bridge_scans(study, rng, positions):
     cohort = simulate_cohort(study.expression, PATHS, rng)
     inputs = scan_inputs(study.genes["gene_id"], *cohort, positions=positions)
     correlation = pd.concat(correlation_table(c.genes, c.prepared.pairs) for c in study.chromosomes)
-    scores = study.genes.assign(chisq=np.nan, log10_p=study.genes["log10_p_snp_mean"])
+    scores = enrichment.as_gene_scores(study.genes)
     return {
         "calibrated": prepare_scan(*inputs, study.genes, correlation),
         "gene scores": prepare_scan(*inputs, scores, no_correlation()),
@@ -54,10 +55,10 @@ def bridge_rates(chromosomes, replicates, positions, rng):
             rate, goal = share(false, replicates), f"at most {MOST_FAMILY_WISE}"
             yield Rate(label, "family-wise error", rate, None, goal, rate.value <= MOST_FAMILY_WISE)
 
-    yield bridge_power(study, scans["calibrated"], 3, replicates // 4, rng)
+    yield bridge_power(study, scans["calibrated"], 3, replicates, rng)
     for fold in (10, 30):
         own = np.random.default_rng(fold)
-        yield bridge_power(study, scans["calibrated"], fold, replicates // 4, own)
+        yield bridge_power(study, scans["calibrated"], fold, replicates, own)
 
 
 def bridge_power(study, scan, fold, replicates, rng):
@@ -69,7 +70,15 @@ def bridge_power(study, scan, fold, replicates, rng):
         for table in bridge_tables(scan, outcomes)
     )
     label = f"bridge, {fold}x heritability in the genes of one end"
-    return Rate(label, "peak at that end", share(found, replicates), None)
+    rate, least = share(found, replicates), LEAST_POWER.get(fold, 0)
+    return Rate(
+        label,
+        "peak at that end",
+        rate,
+        None,
+        f"at least {least}" * bool(least),
+        rate.value >= least,
+    )
 
 
 def run(quick=False):

@@ -72,9 +72,9 @@ def test_published_reports_the_authors_p_with_the_gls_beside_it():
     theirs = expected("expected_tissues_joint.tsv", index_col=0).loc[table.index]
     assert table["p"].tolist() == pytest.approx(theirs["p"].tolist(), rel=1e-6)
     assert table["dropped_genes"].tolist() == theirs["dropped"].fillna("").tolist()
-    assert table[["p_gls", "p_common", "p_snp_mean"]].notna().all(axis=None)
-    # Only seven of these genes have a burden test.
-    assert table["p_rare"].isna().all()
+    assert table[["p_gls", "p_common"]].notna().all(axis=None)
+    # Only seven of these 30 genes have a burden test, and the adjusted fit needs 40.
+    assert table[["p_rare", "p_snp_mean"]].isna().all(axis=None)
 
 
 @both_methods
@@ -105,7 +105,9 @@ def test_small_and_degenerate_atlases_have_a_stated_outcome(n_genes, columns, st
     profiles = tissues(genes)[0].assign(flat=2.5, silent=0.0)[columns]
     results = analyse(genes[:n_genes], correlation, profiles[:n_genes], adjusted)
     table = results.enrichment
-    assert table["status"].tolist() == statuses
+    assert table["status"].tolist() == [
+        text.format(40 if adjusted or not n_genes else 20) for text in statuses
+    ]
     assert table["p"].notna().tolist() == [status == "tested" for status in statuses]
     assert all("cell_type" in other for other in vars(results).values())
 

@@ -2,16 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
-from surgepic.epic import gene_table
+from surgepic.epic import gene_table, ld_scores
 from surgepic.epic.assignment import assign_chromosome
-from surgepic.epic.correlation import correlation_matrix, correlation_table, repair
-from surgepic.epic.gene_tests import gene_statistics, prepare_genes
+from surgepic.epic.correlation import correlation_matrix, correlation_table
+from surgepic.epic.gene_tests import gene_results, gene_statistics, prepare_genes
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from surgepic.limits import WINDOW_VARIANTS
 from surgepic.matrices import unit_rows
 from surgepic.work.epic import read_assignment, write_assignment
+from tests.support.epic_panels import prepare_chromosome
 from tests.support.epic_simulated import simulate_chromosome
 
 SETTINGS = {"upstream": 0, "downstream": 0, "rare_maf": 0.01, "prune_r2": 0.8, "max_gene_snps": 200}
@@ -36,7 +38,7 @@ def analyse(tmp_path):
         write_assignment(genes, assigned, tmp_path / "assignment.parquet")
         genes, assigned = read_assignment(tmp_path / "assignment.parquet")
         prepared = prepare_genes(genotypes, variants, assigned, min_mac=min_mac, window_genes=10)
-        statistics = gene_statistics(prepared, variants["z"].to_numpy(), exact_tail=True)
+        statistics = gene_statistics(prepared, variants["z"].to_numpy(), combined=True)
         tested = gene_table.with_status(genes.join(statistics), assigned)
         table = gene_table.gather_genes(genes, [tested], ledger)
         return table, correlation_table(genes, prepared.pairs), prepared, ledger.table()
@@ -79,16 +81,9 @@ def test_correlations_are_those_of_simulated_statistics(chromosome, analyse):
     }
     for test, values in statistics.items():
         ids = table["gene_id"][list(values)]
-        ours = correlation_matrix(correlation, ids, test=test, repaired=False).diagonal(1)
+        ours = correlation_matrix(correlation, ids, test=test).diagonal(1)
         assert ours.max() > 0.3
         assert_allclose(ours, np.corrcoef(list(values.values())).diagonal(1), atol=0.07)
-
-
-def test_repair_makes_an_indefinite_matrix_well_conditioned():
-    banded = np.eye(8) + 0.7 * (np.eye(8, k=1) + np.eye(8, k=-1))
-    assert np.linalg.eigvalsh(banded)[0] < -0.2
-    assert np.linalg.eigvalsh(repair(banded))[0] == pytest.approx(0.1, abs=1e-3)
-    assert_allclose(np.diag(repair(banded)), 1)
 
 
 def test_a_gene_with_only_rare_variants_is_tested_if_it_has_enough_alleles(chromosome, analyse):
@@ -141,3 +136,42 @@ def test_an_overfull_window_is_refused_by_name(chromosome, analyse):
     genes, variants, calls = chromosome
     with pytest.raises(InputError, match=genes["gene_id"][0]):
         analyse(genes, variants.iloc[[0] * (WINDOW_VARIANTS.most + 1)], calls)
+
+
+def test_the_default_p_is_the_cauchy_combination_of_its_parts(chromosome, analyse):
+    genes, variants, calls = chromosome
+    table = analyse(genes, variants.assign(z=2 * variants["z"]), calls)[0]
+
+    def cauchy(p, weights):
+        return stats.cauchy.sf(np.average(stats.cauchy.isf(np.minimum(p, 0.999)), 0, weights))
+
+    def combined(q, mean, acat):
+        return cauchy([max(q, min(mean, acat) / 100), mean, acat], [1, 3, 1])
+
+    assert table["p_rare"].count() > 5
+    for row in table.itertuples():
+        acat = row.p_acat
+        assert row.p_common / combined(row.p_q_common, row.p_snp_mean, acat) == pytest.approx(1)
+        if row.n_snps_rare > 0:
+            acat = cauchy([acat, row.p_rare], [row.n_snps_common, 1])
+        assert row.p / combined(row.p_q, row.p_snp_mean, acat) == pytest.approx(1)
+
+
+def test_wrong_signs_mislead_q_but_not_the_default():
+    real, rng = prepare_chromosome("21", n_genes=120), np.random.default_rng(1)
+    z = unit_rows(real.gwas_dosages) @ rng.standard_normal((real.gwas_dosages.shape[1], 50))
+    z = real.prepared.with_burdens(z * rng.choice([-1, 1], z.shape, p=[0.1, 0.9]))
+    found = [gene_results(real.prepared, gene, z, combined=True) for gene in real.prepared.common]
+    q, default = (np.array([one[name] for one in found]) for name in ("log10_p_q", "log10_p"))
+    assert (q < -6).sum() > 5
+    assert (default < -6).sum() == 0
+
+
+def test_ld_scores_are_sums_of_r_squared(chromosome, analyse, monkeypatch):
+    monkeypatch.setattr(ld_scores, "MOST_NEARBY", 600)
+    table, _, prepared, _ = analyse(*chromosome)
+    squares = np.corrcoef(chromosome[2]) ** 2
+    own = prepared.snp_mean[0].variants
+    wide = (squares - (1 - squares) / 198)[own].sum(axis=1).mean()
+    assert table["ld_score_1mb"][0] == pytest.approx(wide)
+    assert table["sensitivity"][0] == pytest.approx(wide / squares[np.ix_(own, own)].mean() ** 0.5)

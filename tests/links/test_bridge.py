@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
 from surgepic.epic.correlation import no_correlation
 from surgepic.links import profiles
@@ -61,15 +61,19 @@ def test_the_correction_bounds_the_simulated_maximum_closely():
     u = np.linspace(-2, 2, 50)
     curves = [rng.normal(size=(20, 3)) @ np.array([u, u**2 / 2, 0.3 + 0 * u]) for _ in range(3)]
     directions = np.hstack(curves) / np.linalg.norm(np.hstack(curves), axis=0)
-    maxima = (rng.standard_normal((60_000, 20)) @ directions).max(axis=1)
+    correlation = 0.6 ** np.abs(np.subtract.outer(*[np.arange(20)] * 2))
+    directions /= np.sqrt(np.diag(directions.T @ correlation @ directions))
+    maxima = (rng.multivariate_normal(np.zeros(20), correlation, 60_000) @ directions).max(axis=1)
     z = np.quantile(maxima, [0.95, 0.99])
-    ratio = 10 ** log10_family_wise_p(z, directions, np.repeat(list("abc"), 50)) / [0.05, 0.01]
+    ratio = 10 ** log10_family_wise_p(
+        z, directions, np.repeat(list("abc"), 50), sparse.csr_array(correlation)
+    ) / [0.05, 0.01]
     assert ((ratio > 0.9) & (ratio < 1.25)).all()
 
 
 def test_identical_positions_are_one_test_however_small_its_p():
     z = np.array([2.0, 45.0])
-    found = log10_family_wise_p(z, np.full((4, 200), 0.5), np.zeros(200))
+    found = log10_family_wise_p(z, np.full((4, 200), 0.5), np.zeros(200), sparse.eye_array(4))
     assert found == pytest.approx(stats.norm.logsf(z) / np.log(10))
 
 

@@ -6,14 +6,14 @@ import pytest
 from scipy import stats
 
 from surgepic.epic.assignment import assign_chromosome
-from surgepic.epic.sliding import sliding_tests
+from surgepic.epic.sliding import ChiSquareTest, sliding_tests
+from surgepic.epic.snp_mean import MeanTest
 from surgepic.figures.simulated_sheets import gene_test_sheets
 from surgepic.ledger import Ledger
 from surgepic.simulate.case_control import (
     NULL_COLUMNS,
     POWER_COLUMNS,
     causal_studies,
-    critical_values,
     null_counts,
     power_counts,
 )
@@ -76,13 +76,23 @@ def test_a_gene_has_the_test_of_a_real_analysis_whichever_allele_is_counted(gene
     np.testing.assert_array_equal(flipped.calls, ours.calls)
 
 
-def test_critical_values_have_the_p_value_asked_for():
-    gene = genes()[0]
-    critical = critical_values(gene, 1e-6)
-    assert critical["published"] == pytest.approx(stats.chi2.isf(1e-6, gene.chi_square.df))
-    exact = gene.chi_square.log10_p(np.array([critical["calibrated"]]), exact_tail=True)
-    assert exact == pytest.approx(-6)
-    assert gene.snp_mean.log10_p(np.array([critical["snp_mean"]])) == pytest.approx(-6)
+@pytest.mark.parametrize("size", [0, 1])
+def test_interpolated_tails_equal_the_exact_ones(size):
+    gene, ratios = genes()[size], np.geomspace(0.3, 30, 41)
+    chisq, mean = ratios * gene.chi_square.weights.sum(), gene.snp_mean
+    pairs = [
+        (
+            gene.chi_square.log10_p(chisq, exact_tail=True),
+            ChiSquareTest.log10_p(gene.chi_square, chisq, exact_tail=True),
+        ),
+        (
+            gene.chi_square.log10_p(chisq, exact_tail=False),
+            np.log10(stats.chi2.sf(chisq, gene.chi_square.df).clip(1e-300)),
+        ),
+        (mean.log10_p(ratios), MeanTest.log10_p(mean, ratios)),
+    ]
+    for ours, exact in pairs:
+        np.testing.assert_allclose(ours[exact > -300], exact[exact > -300], atol=2e-3)
 
 
 def test_the_exact_tests_keep_their_level_under_the_null():

@@ -45,10 +45,10 @@ def prepared_run(with_rare):
 
 
 @cache
-def gene_results(run, exact_tail=False):
+def gene_results(run, combined=False):
     """The gene table and the correlation table of one of `RUNS`."""
     genes, variants, _, prepared = prepared_run(run == "joint")
-    statistics = gene_statistics(prepared, variants[RUNS[run]].to_numpy(), exact_tail=exact_tail)
+    statistics = gene_statistics(prepared, variants[RUNS[run]].to_numpy(), combined=combined)
     return genes.join(statistics), correlation_table(genes, prepared.pairs)
 
 

@@ -1,10 +1,11 @@
 """Many GWAS at once with a panel's LD, and their gene statistics."""
 
+from dataclasses import replace
+
 import numpy as np
-from scipy import interpolate
 
 from surgepic.matrices import unit_rows
-from surgepic.pvalues import upper_z_of_log10_p
+from surgepic.simulate.quick_tests import QuickChiSquare, QuickMean
 
 KNOT_SPACING = 3_000_000
 
@@ -26,10 +27,13 @@ def simulate_z(chromosome, effects, rng):
     return z
 
 
-def z_score_curve(log10_p, mean):
-    """A gene's z-score as a quick function of its statistic, good where z is from -3 to 6."""
-    grid = mean * np.geomspace(1e-6, 50, 40)
-    z = upper_z_of_log10_p(log10_p(grid))
-    usable = (z > -5) & np.isfinite(z)
-    curve = interpolate.PchipInterpolator(np.cbrt(grid[usable]), z[usable])
-    return lambda statistic: curve(np.cbrt(statistic.clip(grid[usable][0], grid[-1])))
+def quickened(prepared):
+    """The same tests with interpolated tails, for `gene_results` of many replicates."""
+    kinds = {"joint": QuickChiSquare, "common": QuickChiSquare, "snp_mean": QuickMean}
+    return replace(
+        prepared,
+        **{
+            name: {gene: kind(**vars(test)) for gene, test in getattr(prepared, name).items()}
+            for name, kind in kinds.items()
+        },
+    )

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from surgepic.epic.authors_regression import authors_regression
-from surgepic.epic.gene_model import GeneModel
-from surgepic.epic.gls import LEAST_GENES, enrich
+from surgepic.epic.gene_model import LEAST_GENES, GeneModel
+from surgepic.epic.gls import enrich
 from surgepic.ledger import TESTED
 from surgepic.pvalues import SIGNIFICANCE
 
-FEW_GENES = f"fewer than {LEAST_GENES} tested genes in the atlas"
+FEW_GENES = "fewer than {} tested genes in the atlas"
 CONSTANT = "expression is the same for every gene"
 NO_CONTRAST = "expression does not differ from the average over cell types"
 CONDITIONAL_COLUMNS = ["cell_type", "independent", "step", "p_conditional", "explained_by"]
@@ -72,7 +72,7 @@ def _test(model: GeneModel, profiles: pd.DataFrame, gene_ids: np.ndarray) -> pd.
     tested = ~np.isnan(fit.beta)
     constant = (expression == expression[:1]).all(axis=0)
     reasons = {
-        FEW_GENES: np.full(len(tested), model.whitening.rank < LEAST_GENES),
+        FEW_GENES.format(LEAST_GENES[model.adjusted]): np.full(len(tested), model.too_few_genes),
         CONSTANT: constant,
         NO_CONTRAST: ~tested,
     }

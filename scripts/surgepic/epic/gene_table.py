@@ -26,6 +26,9 @@ COLUMNS = [
     *(name + suffix for suffix in ("_common", "_rare") for name in TEST_COLUMNS),
     *(name + suffix for suffix in ("_acat", "_snp_mean") for name in ("p", "log10_p")),
     "ld_score",
+    *(name + suffix for suffix in ("_q", "_q_common") for name in ("p", "log10_p")),
+    "ld_score_1mb",
+    "sensitivity",
 ]
 # About as many as MAGMA scores from a whole GWAS. An annotation may also have non-coding genes.
 USUALLY_SCORED = 18_000

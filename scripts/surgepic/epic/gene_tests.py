@@ -1,26 +1,32 @@
 """Every gene test of one chromosome. The LD is prepared once, and then serves any z-scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from surgepic.epic.assignment import GeneVariants, window_ranges
+from surgepic.epic.assignment import GeneVariants
 from surgepic.epic.burden import BurdenTest, burden_test
+from surgepic.epic.combined import log10_acat_with_burden, log10_combined
+from surgepic.epic.ld_scores import gene_ld_scores, sampled_rows
 from surgepic.epic.sliding import ChiSquareTest, Pair, sliding_tests
 from surgepic.epic.snp_mean import MeanTest, mean_test, sum_of_squares_pairs
 from surgepic.epic.tails import log10_acat
-from surgepic.genome.ld import ReadRows, mean_ld_score
+from surgepic.genome.ld import ReadRows
 from surgepic.genome.variants import minor_frequency
 from surgepic.matrices import unit_rows
 from surgepic.pvalues import log10_p_of_z
 
-LD_SCORE_FLANK = 100_000
-# LD scores and the SNP-wise mean's correlation only serve the enrichment, so they are taken from
-# evenly spaced variants, which bounds their cost in large genes.
-MOST_SAMPLED = 60
-MOST_NEARBY = 250
+RESULT_COLUMNS = [
+    *(
+        name + suffix
+        for suffix in ("", "_common", "_rare")
+        for name in ("n_snps", "chisq", "df", "log10_p")
+    ),
+    *("log10_p_q", "log10_p_q_common", "log10_p_acat", "log10_p_snp_mean"),
+    *("ld_score", "ld_score_1mb", "sensitivity"),
+]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class PreparedGenes:
     common: dict[int, ChiSquareTest]
     rare: dict[int, BurdenTest]
     snp_mean: dict[int, MeanTest]
-    ld_score: dict[int, float]
+    ld_scores: dict[int, tuple[float, float]]
     pairs: dict[str, list[Pair]]  # for each of the four tests
 
     def with_burdens(self, z: np.ndarray) -> np.ndarray:
@@ -62,9 +68,7 @@ def prepare_genes(
         joint, joint_pairs = sliding_tests(extended, members, window_genes=window_genes)
 
     unpruned = {gene: assigned[gene].common for gene in common}
-    sampled = (
-        (gene, unit_rows(genotypes(_thinned(own, MOST_SAMPLED)))) for gene, own in unpruned.items()
-    )
+    sampled = ((gene, sampled_rows(genotypes, own)) for gene, own in unpruned.items())
     pseudo_snps = ((gene, unit_rows(test.pseudo_snp[None])) for gene, test in burdens.items())
     pairs = {
         "joint": joint_pairs,
@@ -74,29 +78,51 @@ def prepare_genes(
     }
     means = {gene: mean_test(own, unit_rows(genotypes(own))) for gene, own in unpruned.items()}
     pos = variants["pos"].to_numpy()
-    scores = {gene: _ld_score(genotypes, pos, assigned[gene]) for gene in joint}
+    scores = {gene: gene_ld_scores(genotypes, pos, assigned[gene]) for gene in joint}
     return PreparedGenes(len(assigned), joint, common, burdens, means, scores, pairs)
 
 
-def gene_statistics(prepared: PreparedGenes, z: np.ndarray, *, exact_tail: bool) -> pd.DataFrame:
-    """A row per gene with the results of each test, missing where the gene has no such test."""
-    joint = _chisq_results(prepared.joint, prepared.with_burdens(z), exact_tail)
-    common = _chisq_results(prepared.common, z, exact_tail) if prepared.rare else joint
-    rare = {
-        gene: (len(test.variants), test.z(z) ** 2, 1, log10_p_of_z(test.z(z)))
-        for gene, test in prepared.rare.items()
+def gene_statistics(prepared: PreparedGenes, z: np.ndarray, *, combined: bool) -> pd.DataFrame:
+    """A row per gene with the results of each test, missing where the gene has no such test.
+
+    `combined` gives the default test, with Q's exact tail; otherwise p is the paper's chi-square.
+    """
+    extended = prepared.with_burdens(z)
+    rows = {gene: gene_results(prepared, gene, extended, combined) for gene in prepared.joint}
+    table = pd.DataFrame.from_dict(rows, orient="index", dtype=float)
+    return table.reindex(index=range(prepared.n_genes), columns=RESULT_COLUMNS).astype(float)
+
+
+def gene_results(prepared: PreparedGenes, gene: int, z: np.ndarray, combined: bool) -> dict:
+    """One gene's `RESULT_COLUMNS`, from `with_burdens(z)` of one GWAS or of many."""
+    joint = common = _chisq_results(prepared.joint[gene], z, combined)
+    ld_score, wide = prepared.ld_scores[gene]
+    results: dict = joint | {
+        "log10_p": joint["log10_p_q"],
+        "ld_score": ld_score,
+        "ld_score_1mb": wide,
     }
-    comparison = {
-        gene: (log10_acat(z[test.variants]), test.log10_p(test.statistic(z)))
-        for gene, test in prepared.snp_mean.items()
-    }
-    parts = [
-        _table(results, [name + suffix for name in ("n_snps", "chisq", "df", "log10_p")])
-        for suffix, results in (("", joint), ("_common", common), ("_rare", rare))
-    ]
-    parts.append(_table(comparison, ["log10_p_acat", "log10_p_snp_mean"]))
-    parts.append(_table(prepared.ld_score, ["ld_score"]))
-    return pd.concat([part.reindex(range(prepared.n_genes)) for part in parts], axis=1)
+    if burden := prepared.rare.get(gene):
+        results |= {"n_snps_rare": len(burden.variants), "chisq_rare": burden.z(z) ** 2}
+        results |= {"df_rare": 1, "log10_p_rare": log10_p_of_z(burden.z(z))}
+    if not (test := prepared.snp_mean.get(gene)):
+        return results | {"sensitivity": wide}
+
+    mean, acat = test.log10_p(test.statistic(z)), log10_acat(z[test.variants])
+    results |= {"log10_p_snp_mean": mean, "log10_p_acat": acat}
+    # A polygenic trait raises the mean z² in proportion to the LD score, and its null SD is
+    # proportional to the norm of the weights.
+    results["sensitivity"] = wide / np.linalg.norm(test.weights)
+    if len(prepared.rare):
+        common = _chisq_results(prepared.common[gene], z, combined)
+    results |= {f"{name}_common": value for name, value in common.items()}
+    results["log10_p_common"] = common["log10_p_q"]
+    if combined:
+        results["log10_p_common"] = log10_combined(common["log10_p_q"], mean, acat)
+        if burden:
+            acat = log10_acat_with_burden(acat, results["log10_p_rare"], common["n_snps"])
+        results["log10_p"] = log10_combined(joint["log10_p_q"], mean, acat)
+    return results
 
 
 def _burden_tests(
@@ -128,30 +154,7 @@ def _with_pseudo_snps(
     return extended, members
 
 
-def _thinned(variants: np.ndarray, most: int) -> np.ndarray:
-    return variants[:: -(-len(variants) // most)]
-
-
-def _ld_score(genotypes: ReadRows, pos: np.ndarray, gene: GeneVariants) -> float:
-    own = gene.kept if len(gene.kept) else gene.rare
-    start, stop = window_ranges(pos, pos[own[0]] - LD_SCORE_FLANK, pos[own[-1]] + LD_SCORE_FLANK)[0]
-    nearby = _thinned(np.arange(start, stop), MOST_NEARBY)
-    rows = unit_rows(genotypes(_thinned(own, MOST_SAMPLED)))
-    score = mean_ld_score(rows, unit_rows(genotypes(nearby))) * (stop - start) / len(nearby)
-    return max(score, 1.0)
-
-
-def _chisq_results(
-    tests: dict[int, ChiSquareTest], z: np.ndarray, exact_tail: bool
-) -> dict[int, tuple]:
-    results = {}
-    for gene, test in tests.items():
-        chisq = test.chisq(z)
-        log10_p = test.log10_p(chisq, exact_tail=exact_tail)
-        results[gene] = (len(test.variants), chisq, test.df, log10_p)
-    return results
-
-
-def _table(rows: Mapping[int, object], columns: list[str]) -> pd.DataFrame:
-    values = np.array(list(rows.values()), dtype=float).reshape(len(rows), len(columns))
-    return pd.DataFrame(values, index=list(rows), columns=columns)
+def _chisq_results(test: ChiSquareTest, z: np.ndarray, exact_tail: bool) -> dict:
+    chisq = test.chisq(z)
+    log10_p = test.log10_p(chisq, exact_tail=exact_tail)
+    return {"n_snps": len(test.variants), "chisq": chisq, "df": test.df, "log10_p_q": log10_p}

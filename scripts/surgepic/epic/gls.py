@@ -1,15 +1,12 @@
-"""Generalised least squares of gene statistics on expression, many columns at once."""
+"""The regression of gene statistics on expression, many columns at once."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from surgepic import matrices
 from surgepic.epic.gene_model import GeneModel
 from surgepic.matrices import RANK_TOLERANCE
 from surgepic.pvalues import log10_t_tail, upper_z_of_log10_p
-
-LEAST_GENES = 20
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,7 @@ class Enrichment:
     beta: np.ndarray
     se: np.ndarray
     log10_p: np.ndarray
-    directions: np.ndarray  # genes x C, unit columns: their products are z's null correlations
+    directions: np.ndarray  # genes x C: under the model's correlation, products are those of z
 
     @property
     def p(self) -> np.ndarray:
@@ -37,60 +34,61 @@ class EnrichmentDesign:
     basis: np.ndarray  # genes x c, orthonormal: the whitened covariates
     directions: np.ndarray  # genes x C
     lengths: np.ndarray  # C, before scaling to `directions`; NaN if a column cannot be tested
+    inflation: np.ndarray  # C: d'Pd, what the genes' correlation does to a slope's variance
 
 
 def enrich(model: GeneModel, expression: np.ndarray, baseline: np.ndarray) -> Enrichment:
     """Test each column of `expression` (genes x C) given `baseline` (genes, or genes x B).
 
-    Rows are in the order of `model.rows`.
+    Rows are in the order of `model.rows`. The first baseline is the genes' average expression.
     """
     return fit_design(model, make_design(model, expression, baseline))
 
 
 def make_design(model: GeneModel, expression: np.ndarray, baseline: np.ndarray) -> EnrichmentDesign:
-    if model.whitening.rank < LEAST_GENES:
+    if model.too_few_genes:
         untested = np.full(expression.shape[1], np.nan)
-        return EnrichmentDesign(
-            np.zeros((len(expression), 0)), np.zeros(expression.shape), untested
-        )
-    basis = matrices.basis(model.whiten(np.column_stack([model.covariates, baseline])))
-    whitened = model.whiten(expression)
+        basis, directions = np.zeros((len(expression), 0)), np.zeros(expression.shape)
+        return EnrichmentDesign(basis, directions, untested, untested)
+    basis = model.nuisance_basis(baseline)
+    whitened = model.whiten(model.weights[:, None] * expression)
     left = whitened - basis @ (basis.T @ whitened)
     lengths = np.linalg.norm(left, axis=0)
     lengths[lengths <= RANK_TOLERANCE * np.linalg.norm(whitened, axis=0)] = np.nan
-    return EnrichmentDesign(basis, np.nan_to_num(left / lengths), lengths)
+    directions = np.nan_to_num(left / lengths)
+    inflation = np.vecdot(directions.T, (model.correlation @ directions).T)
+    return EnrichmentDesign(basis, directions, lengths, np.maximum(inflation, RANK_TOLERANCE))
 
 
 def fit_design(model: GeneModel, design: EnrichmentDesign) -> Enrichment:
     """Test the model's outcome against a design.
 
     P holds under the null, but a strong locus ties its genes more closely than that. So the
-    adjusted model takes the larger of the GLS standard error and a block-robust one.
+    adjusted model takes the larger of the standard error under P and a block-robust one.
     """
     if np.isnan(design.lengths).all():
         return Enrichment(design.lengths, design.lengths, design.lengths, design.directions)
     slopes, residuals, df = _regress(model, design)
-    variance = np.square(residuals).sum(axis=0) / df
+    variance = design.inflation * np.square(residuals).sum(axis=0) / df
     if model.block_starts is not None:
         variance = np.maximum(variance, _block_variance(design, residuals, model.block_starts))
     beta, se = slopes / design.lengths, np.sqrt(variance) / design.lengths
-    return Enrichment(beta, se, log10_t_tail(beta / se, min(df, model.most_df)), design.directions)
+    log10_p = log10_t_tail(beta / se, min(df, model.most_df))
+    return Enrichment(beta, se, log10_p, design.directions / np.sqrt(design.inflation))
 
 
 def dfbetas(model: GeneModel, column: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     """For each gene, the fall in the column's coefficient when the gene is deleted, in SEs.
 
-    Deleting a gene from a GLS fit is the same as giving it an indicator covariate, whose effect
-    has a closed form. The SE is the model's, with the residual variance of the fit without it.
+    Deleting a gene from a fit is the same as giving it an indicator covariate, whose effect
+    has a closed form. The SE is the plain one, with the residual variance of the fit without it.
     """
     design = make_design(model, column[:, None], baseline)
     if np.isnan(design.lengths[0]):
         return np.full(len(column), np.nan)
     _, residuals, df = _regress(model, design)
     # Row g holds the products of gene g's whitened indicator with each of these columns.
-    products = model.whitening.apply_transposed(
-        np.column_stack([residuals, design.directions, design.basis])
-    )
+    products = model.whitening.apply(np.column_stack([residuals, design.directions, design.basis]))
     precisions = model.whitening.precisions
     unexplained = precisions - np.square(products[:, 1:]).sum(axis=1)
     # A gene that a covariate fits exactly has no say in the coefficient.

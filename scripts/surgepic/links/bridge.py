@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
 from surgepic.epic.atlas_genes import by_trait_gene
 from surgepic.epic.gene_model import GeneModel, gene_model
@@ -67,7 +67,10 @@ def bridge_table(scan: Scan, contexts: Sequence[str]) -> pd.DataFrame:
     tested = ~np.isnan(fit.log10_p)
     context = np.repeat(contexts, scan.profiles.positions.shape[1])
     adjust = partial(
-        log10_family_wise_p, directions=fit.directions[:, tested], curve=context[tested]
+        log10_family_wise_p,
+        directions=fit.directions[:, tested],
+        curve=context[tested],
+        correlation=scan.model.correlation,
     )
     adjusted = adjust(fit.z)
     table = pd.DataFrame(
@@ -105,15 +108,19 @@ def _independent(
     return kept
 
 
-def log10_family_wise_p(z: np.ndarray, directions: np.ndarray, curve: np.ndarray) -> np.ndarray:
+def log10_family_wise_p(
+    z: np.ndarray, directions: np.ndarray, curve: np.ndarray, correlation: sparse.csr_array
+) -> np.ndarray:
     """An upper bound on the null chance that any position of any curve exceeds each z.
 
     A curve's test statistic is the product of a standard normal vector with a unit vector that
     moves along the sphere (`directions`, genes x positions). To exceed z, it must start above z
     or cross it upwards, and a path of length L has L exp(-z²/2) / 2pi such crossings on average
-    (Hotelling 1939; Davies 1977). So positions that say the same thing cost nothing.
+    (Hotelling 1939; Davies 1977). So positions that say the same thing cost nothing. Lengths are
+    measured under the genes' `correlation`.
     """
-    chords = np.linalg.norm(np.diff(directions, axis=1), axis=0)[curve[1:] == curve[:-1]]
+    steps = np.diff(directions, axis=1)[:, curve[1:] == curve[:-1]]
+    chords = np.sqrt(np.vecdot(steps.T, (correlation @ steps).T).clip(0))
     length = 2 * np.arcsin(np.minimum(chords / 2, 1)).sum()
     with np.errstate(divide="ignore", invalid="ignore"):
         starts = np.log(len(set(curve))) + special.log_ndtr(-z)

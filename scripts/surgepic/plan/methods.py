@@ -26,7 +26,7 @@ class Method:
     donor_slopes: bool  # with them come the carrier check and donor-based degrees of freedom
     efdr_pseudocount: int
     pooled_counts: bool  # atlas profiles from pooled counts, not per-cell means
-    exact_tail: bool
+    combined_test: bool  # of Q, by its exact tail, with the SNP-wise mean and ACAT
     adjusted_enrichment: bool
     subtract_noise: bool  # take eQTL effects' sampling variance off the heritability annotation
 
@@ -52,7 +52,7 @@ METHODS = {
         donor_slopes=False,
         efdr_pseudocount=0,
         pooled_counts=False,
-        exact_tail=False,
+        combined_test=False,
         adjusted_enrichment=False,
         subtract_noise=False,
     ),
@@ -76,7 +76,7 @@ METHODS = {
         donor_slopes=True,
         efdr_pseudocount=1,
         pooled_counts=True,
-        exact_tail=True,
+        combined_test=True,
         adjusted_enrichment=True,
         subtract_noise=True,
     ),

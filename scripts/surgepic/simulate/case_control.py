@@ -1,14 +1,14 @@
 """The EPIC paper's simulations of its gene test: case-control studies resampled from a panel."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit
 
+from surgepic.epic.combined import log10_combined
 from surgepic.epic.tails import log10_acat
 from surgepic.simulate.logistic import genotype_counts, logistic_z
 from surgepic.simulate.panel_genes import PanelGene
@@ -18,7 +18,6 @@ NULL_LEVELS = (0.05, 0.01, 1e-3, 1e-4)
 POWER_LEVEL = 1e-6
 DIRECTIONS = ("same", "mixed")
 REPLICATES_AT_ONCE = 100  # keeps the arrays in the cache
-SCORE_RANGE = (1e-3, 1e5)
 
 COUNT_COLUMNS = ["gene_id", "n_snps", "test", "alpha", "rejected", "trials"]
 NULL_COLUMNS = [*COUNT_COLUMNS, "case_share"]
@@ -64,32 +63,16 @@ def causal_studies(
     return cases, controls
 
 
-def gene_scores(gene: PanelGene, studies: Studies) -> dict[str, np.ndarray]:
-    """Each gene test's statistic in each replicate, from logistic-regression z-scores."""
+def log10_p_values(gene: PanelGene, studies: Studies) -> dict[str, np.ndarray]:
+    """Of each gene test in each replicate, from logistic-regression z-scores."""
     z = logistic_z(*(genotype_counts(gene.calls, draws) for draws in studies)).T
     chisq = gene.chi_square.chisq(z)
+    mean, acat = gene.snp_mean.log10_p(gene.snp_mean.statistic(z)), log10_acat(z)
     return {
-        "calibrated": chisq,
-        "published": chisq,
-        "snp_mean": gene.snp_mean.statistic(z),
-        "acat": -log10_acat(z),
-    }
-
-
-def critical_values(gene: PanelGene, level: float) -> dict[str, float]:
-    """The `gene_scores` above which p < level: far cheaper than a p-value for each replicate."""
-
-    def solve(log10_p: Callable[[np.ndarray], np.ndarray]) -> float:
-        def excess(log_score: float) -> float:
-            return float(log10_p(np.exp([log_score]))[0] - np.log10(level))
-
-        return float(np.exp(brentq(excess, *np.log(SCORE_RANGE), xtol=1e-8)))
-
-    return {
-        "calibrated": solve(partial(gene.chi_square.log10_p, exact_tail=True)),
-        "published": solve(partial(gene.chi_square.log10_p, exact_tail=False)),
-        "snp_mean": solve(gene.snp_mean.log10_p),
-        "acat": -np.log10(level),
+        "calibrated": log10_combined(gene.chi_square.log10_p(chisq, exact_tail=True), mean, acat),
+        "published": gene.chi_square.log10_p(chisq, exact_tail=False),
+        "snp_mean": mean,
+        "acat": acat,
     }
 
 
@@ -97,11 +80,10 @@ def null_counts(
     rng: np.random.Generator, gene: PanelGene, *, people: int, replicates: int
 ) -> list[dict]:
     """Rows with `NULL_COLUMNS`: how often each test rejects a true null."""
-    critical = {level: critical_values(gene, level) for level in NULL_LEVELS}
     rows = []
     for case_share in CASE_SHARES:
         draw = partial(null_studies, rng, gene.calls, people=people, case_share=case_share)
-        counts = _rejections(gene, draw, replicates, critical)
+        counts = _rejections(gene, draw, replicates, NULL_LEVELS)
         rows += [row | {"case_share": case_share} for row in counts]
     return rows
 
@@ -116,12 +98,11 @@ def power_counts(
     effects: Sequence[float],
 ) -> list[dict]:
     """Rows with `POWER_COLUMNS`: how often each test finds the gene."""
-    critical = {POWER_LEVEL: critical_values(gene, POWER_LEVEL)}
     rows = []
     for direction, share, effect in product(DIRECTIONS, causal_shares, effects):
         setting: dict = {"direction": direction, "causal_share": share, "effect": effect}
         draw = partial(causal_studies, rng, gene.calls, people=people, **setting)
-        rows += [row | setting for row in _rejections(gene, draw, replicates, critical)]
+        rows += [row | setting for row in _rejections(gene, draw, replicates, [POWER_LEVEL])]
     return rows
 
 
@@ -129,13 +110,13 @@ def _rejections(
     gene: PanelGene,
     draw: Callable[[int], Studies],
     replicates: int,
-    critical: Mapping[float, Mapping[str, float]],
+    levels: Sequence[float],
 ) -> list[dict]:
     rejected: Counter[tuple[str, float]] = Counter()
     for done in range(0, replicates, REPLICATES_AT_ONCE):
-        scores = gene_scores(gene, draw(min(REPLICATES_AT_ONCE, replicates - done)))
-        for test, level in product(scores, critical):
-            rejected[test, level] += int((scores[test] > critical[level][test]).sum())
+        found = log10_p_values(gene, draw(min(REPLICATES_AT_ONCE, replicates - done)))
+        for test, level in product(found, levels):
+            rejected[test, level] += int((found[test] < np.log10(level)).sum())
     return [
         {"gene_id": gene.gene_id, "n_snps": len(gene.calls), "test": test, "alpha": level}
         | {"rejected": count, "trials": replicates}

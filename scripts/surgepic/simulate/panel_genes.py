@@ -1,20 +1,21 @@
 """Genes drawn from an LD panel for EPIC's simulations, with their tests ready."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from surgepic.epic.assignment import is_rare, window_ranges
 from surgepic.epic.pruning import prune_gene
-from surgepic.epic.sliding import ChiSquareTest, sliding_tests
-from surgepic.epic.snp_mean import MeanTest, mean_test
+from surgepic.epic.sliding import sliding_tests
+from surgepic.epic.snp_mean import mean_test
 from surgepic.genome.ld import ReadRows
 from surgepic.genome.regions import analysable, gene_windows
 from surgepic.genome.variants import minor_frequency
 from surgepic.matrices import unit_rows
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
+from surgepic.simulate.quick_tests import QuickChiSquare, QuickMean
 
 # The paper's settings.
 UPSTREAM, DOWNSTREAM = 10_000, 1_500
@@ -32,8 +33,8 @@ class PanelGene:
 
     gene_id: str
     calls: np.ndarray  # K x people, copies of the minor allele
-    chi_square: ChiSquareTest
-    snp_mean: MeanTest
+    chi_square: QuickChiSquare
+    snp_mean: QuickMean
 
 
 class Chromosome:
@@ -76,8 +77,8 @@ class Chromosome:
         return PanelGene(
             self.gene_ids[gene],
             calls,
-            replace(test, variants=own),
-            mean_test(own, unit_rows(calls)),
+            QuickChiSquare(own, test.whitening, test.weights),
+            QuickMean(own, mean_test(own, unit_rows(calls)).weights),
         )
 
 

@@ -89,7 +89,7 @@ def simulated_trait(rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFram
         panel.__getitem__, gwas, assigned, min_mac=LEAST_MINOR_ALLELES, window_genes=WINDOW_GENES
     )
     z = (gwas["beta"] / gwas["se"]).to_numpy()
-    tested = genes.join(gene_statistics(prepared, z, exact_tail=True)).dropna(subset="log10_p")
+    tested = genes.join(gene_statistics(prepared, z, combined=True)).dropna(subset="log10_p")
     level = rng.normal(2, 1.5, (len(tested), 1))
     profiles = np.log2(1 + np.exp(level + rng.standard_normal((len(tested), CELL_TYPES))))
     return tested, correlation_table(genes, prepared.pairs), profiles

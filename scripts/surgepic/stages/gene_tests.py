@@ -11,13 +11,13 @@ COLUMNS = ["pos", "effect_allele_frequency", "panel_row", "z", "se", "n"]
 
 
 def run_gene_tests(
-    files: Files, outputs: Files, settings: Settings, *, chrom: str, exact_tail: bool
+    files: Files, outputs: Files, settings: Settings, *, chrom: str, combined: bool
 ) -> None:
     variants = read_chromosome(files["aligned"], chrom, COLUMNS)
     genes, assigned = read_assignment(files["assignment"])
     genotypes = panel_genotypes(files["dosages"], variants)
     prepared = prepare_genes(genotypes, variants, assigned, **settings)
     z = variants["z"].to_numpy()
-    statistics = gene_statistics(prepared, z, exact_tail=exact_tail)
+    statistics = gene_statistics(prepared, z, combined=combined)
     write_parquet(with_status(genes.join(statistics), assigned), outputs["genes"])
     write_parquet(correlation_table(genes, prepared.pairs), outputs["correlation"])

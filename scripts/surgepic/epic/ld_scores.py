@@ -1,0 +1,36 @@
+"""How much LD a gene's variants have, which sets what a polygenic trait adds to its test.
+
+These only serve the enrichment, so they are taken from evenly spaced variants, which bounds their
+cost in large genes and dense panels.
+"""
+
+import numpy as np
+
+from surgepic.epic.assignment import GeneVariants, window_ranges
+from surgepic.genome.ld import ReadRows, mean_ld_score
+from surgepic.matrices import unit_rows
+
+NEAR, FAR = 100_000, 1_000_000
+MOST_SAMPLED = 60
+MOST_NEARBY = 250
+
+
+def sampled_rows(genotypes: ReadRows, variants: np.ndarray, most: int = MOST_SAMPLED) -> np.ndarray:
+    return unit_rows(genotypes(variants[:: -(-len(variants) // most)]))
+
+
+def gene_ld_scores(genotypes: ReadRows, pos: np.ndarray, gene: GeneVariants) -> tuple[float, float]:
+    """The mean LD scores of the pruned variants within `NEAR`, and of all within `FAR`."""
+    kept, every = (gene.kept, gene.common) if len(gene.kept) else (gene.rare, gene.rare)
+    flanks = np.array([NEAR, FAR])
+    near, far = window_ranges(pos, pos[kept[0]] - flanks, pos[kept[-1]] + flanks)
+    own = [sampled_rows(genotypes, variants) for variants in (kept, every)]
+
+    def scores(others: np.ndarray) -> np.ndarray:
+        if not len(others):
+            return np.zeros(2)
+        sample = sampled_rows(genotypes, others, MOST_NEARBY)
+        return np.array([mean_ld_score(rows, sample) for rows in own]) * len(others) / len(sample)
+
+    inner, outer = scores(np.arange(*near)), scores(np.r_[far[0] : near[0], near[1] : far[1]])
+    return max(inner[0], 1.0), max(inner[1] + outer[1], 1.0)
