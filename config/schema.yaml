@@ -105,6 +105,7 @@ $defs:
         description: "Use only the samples or cells with these values, as in `{tissue: [Thyroid]}`."
       batch: {$ref: "#/$defs/column", description: "Column of batches. For cells, ComBat corrects the clustering and the PCs, and the count model takes batches as covariates."}
       cell_type: {$ref: "#/$defs/column", description: "Column of cell types. Each gets a scan of its own, and they help to interpret contexts."}
+      cell_scores: {type: boolean, description: "Score each of `traits` in every cell. Default: true for counts of cells."}
       cell_type_eqtls: {type: boolean, description: "Scan [each cell type](methods/cell-types.md). Default: true when `cell_type` is set."}
       ancestry: {$ref: "#/$defs/column", description: "Column of ancestry labels, used only to interpret contexts."}
       covariates: {$ref: "#/$defs/file", description: "Table of covariates, with samples or donors in rows or in columns."}
@@ -244,7 +245,10 @@ $defs:
       min_specificity: {$ref: "#/$defs/positive", description: Tables only. Keep the genes with a tissue-specificity score above this.}
       layer: {$ref: "#/$defs/layer"}
       samples: {$ref: "#/$defs/file", description: "Table of cell metadata, where the counts hold none."}
-      cell_type: {$ref: "#/$defs/column", description: Column of cell types. Needed with counts.}
+      cell_type: {$ref: "#/$defs/column", description: "Column of cell types. Without it, counts of cells are clustered."}
+      resolution: {$ref: "#/$defs/positive", default: 0.5, description: Of those Leiden clusters. More gives more clusters.}
+      cell_scores: {type: boolean, description: "Score each trait in every cell. Default: true for counts."}
+      orthologues: {$ref: "#/$defs/file", description: "For another species, a table of two columns: the atlas's gene, and the trait's."}
       genes: {$ref: "#/$defs/file", description: "GTF, GFF3 or gene table, for the gene lengths that RPKM needs and to tell mitochondrial genes."}
       method: {$ref: "#/$defs/method"}
       full_length: {type: boolean, default: false, description: "The protocol reads whole transcripts, so counts are divided by gene length."}

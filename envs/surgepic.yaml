@@ -24,6 +24,7 @@ dependencies:
       - python-calamine>=0.12
       - pyyaml>=6.0.3
       - requests>=2.32.2
+      - scanpy>=1.11
       - scikit-learn>=1.5
       - scipy>=1.15
       - snakemake>=9.27,<10

@@ -14,6 +14,7 @@ TARGETS["enrichment"] += expand(ATLAS_FILES["profiles_tsv"], atlas=ATLASES)
 rule atlas_from_table:
     input:
         expression=atlas.file("expression"),
+        orthologues=atlas.file("orthologues"),
         checked=GATE,
     output:
         **ATLAS_FILES,
@@ -29,7 +30,7 @@ rule atlas_from_table:
         runtime=request(10, 0.05),
     params:
         settings=atlas.settings("scale", "pseudocount", "min_specificity"),
-        stamps=stamps(atlas.file("expression")),
+        stamps=stamps(*atlas.files("expression", "orthologues")),
         code=code_hash("atlas_from_table"),
     script:
         "../scripts/atlas_from_table.py"
@@ -41,6 +42,7 @@ rule atlas_from_counts:
         matrix_files=lambda w: matrix_files(atlas.of(w)["expression"]),
         samples=atlas.file("samples"),
         genes=atlas.file("genes"),
+        orthologues=atlas.file("orthologues"),
         # Only RPKM needs them.
         lengths=lambda w: (
             atlas.of(w)["genes"]
@@ -51,7 +53,10 @@ rule atlas_from_counts:
     output:
         **ATLAS_FILES,
         cell_types="results/atlases/{atlas}/cell_types.tsv",
-        embedding="results/atlases/{atlas}/embedding.tsv.gz",
+        labels="results/atlases/{atlas}/cells.tsv.gz",
+        sample=f"{ATLAS_WORK}/sample.parquet",
+        cells=f"{ATLAS_WORK}/cells.parquet",
+        cell_genes=f"{ATLAS_WORK}/cell_genes.parquet",
     log:
         "results/logs/atlases/{atlas}/from_counts.log",
     wildcard_constraints:
@@ -65,11 +70,34 @@ rule atlas_from_counts:
     params:
         layer=atlas.setting("layer"),
         cell_type=atlas.setting("cell_type"),
+        resolution=atlas.setting("resolution"),
         cell_filters=atlas.settings("min_genes_per_cell", "max_mitochondrial"),
         gene_filters=atlas.settings("min_cells_per_gene", "variable_genes"),
         profiles=atlas.settings("pooled_counts", "pseudocount"),
         seed=SEED,
-        stamps=stamps(*atlas.files("expression", "samples", "genes")),
+        stamps=stamps(*atlas.files("expression", "samples", "genes", "orthologues")),
         code=code_hash("atlas_from_counts"),
     script:
         "../scripts/atlas_from_counts.py"
+
+
+rule embed_atlas:
+    input:
+        sample=rules.atlas_from_counts.output.sample,
+    output:
+        embedding="results/atlases/{atlas}/embedding.tsv.gz",
+    log:
+        "results/logs/atlases/{atlas}/embedding.log",
+    conda:
+        "../envs/surgepic.yaml"
+    threads: 1
+    resources:
+        mem_mb=request(1800, 50),
+        runtime=request(15),
+    params:
+        code=code_hash("embed_atlas"),
+    script:
+        "../scripts/embed_atlas.py"
+
+
+TARGETS["enrichment"] += expand(rules.embed_atlas.output, atlas=NAMES.cell_atlases)

@@ -1,5 +1,7 @@
 """A two-dimensional picture of a sample of an atlas's cells. No statistic depends on it."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -8,12 +10,14 @@ from surgepic.cells.moments import Moments, power_sums
 from surgepic.cells.neighbours import principal_components
 from surgepic.cells.scaling import standardising
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+
 EMBEDDED_CELLS = 2000
 LEAST_OF_A_TYPE = 20
 COMPONENTS = 15
 CAP = 10
-PERPLEXITY = 30
-ITERATIONS = 500
+NEIGHBOURS = 15
 
 
 def sample_cells(cells: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -23,21 +27,33 @@ def sample_cells(cells: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return shuffled[rare | (np.arange(len(cells)) < EMBEDDED_CELLS)].sort_values("cell_id")
 
 
-def embed(logged: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
-    """Cells x 2: a t-SNE of log-normalised cells x genes values."""
+def sample_components(logged: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+    """Cells x PCs, from log-normalised cells x genes values."""
     one_batch = np.zeros(logged.shape[0], int)
     moments = Moments(np.array([[len(one_batch)]]), *power_sums(logged, one_batch, 1))
     scaling = standardising(moments, np.ones((1, 1)), np.zeros((1, 1)), cap=CAP)
     scaled = scaling.apply(logged.astype(np.float32), one_batch)
-    return plane_layout(principal_components(scaled, COMPONENTS, rng))
+    return principal_components(scaled, COMPONENTS, rng)
 
 
 def plane_layout(components: np.ndarray) -> np.ndarray:
-    """Points x 2, from points x PCs. Too few points for t-SNE keep their first two PCs."""
-    from sklearn.manifold import TSNE
-
+    """Points x 2, from points x PCs. Too few points for a UMAP keep their first two PCs."""
     plane = np.pad(components, ((0, 0), (0, 2)))[:, :2]
-    if len(components) <= PERPLEXITY or not plane.std(axis=0).all():
+    if len(components) <= 2 * NEIGHBOURS or not plane.std(axis=0).all():
         return plane
-    layout = TSNE(perplexity=PERPLEXITY, max_iter=ITERATIONS, random_state=0)
-    return layout.fit_transform(components)
+    import scanpy
+
+    cells = graph_of(components)
+    # From the PCs: UMAP's spectral start is arbitrary where cell types share no neighbours.
+    scanpy.tl.umap(cells, init_pos=plane, random_state=0)
+    return cells.obsm["X_umap"]
+
+
+def graph_of(components: np.ndarray) -> "AnnData":
+    """Scanpy's neighbour graph. It takes many seconds to load, so no other job may import it."""
+    import scanpy
+
+    cells = scanpy.AnnData(shape=(len(components), 0), obsm={"X_pca": components})
+    size = min(NEIGHBOURS, len(components) - 1)
+    scanpy.pp.neighbors(cells, size, use_rep="X_pca", transformer="sklearn")
+    return cells

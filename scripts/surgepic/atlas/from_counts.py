@@ -1,4 +1,4 @@
-"""An atlas from counts of labelled cells, in two passes over pieces of the matrix."""
+"""An atlas from counts of cells, in two passes over pieces of the matrix."""
 
 import logging
 from collections.abc import Iterable
@@ -48,9 +48,8 @@ def good_cells(
     ledger: Ledger,
     where: str,
 ) -> pd.DataFrame:
-    """The rows of `cell_id cell_type` and `cell_quality` that are labelled and pass the filters."""
+    """The rows of `cell_id` and `cell_quality` that pass the filters."""
     filters = {
-        "no cell type label": cells["cell_type"].isna(),
         "too few genes seen (min_genes_per_cell)": cells["genes"] < max(1, min_genes_per_cell),
         "too many mitochondrial counts (max_mitochondrial)": (
             cells["mitochondrial"] > max_mitochondrial * cells["total"]
@@ -59,12 +58,29 @@ def good_cells(
     passes = {reason: ~fails for reason, fails in filters.items()}
     kept = cells[ledger.sift("cells", "cell quality", cells["cell_id"], passes)]
 
-    sizes = kept["cell_type"].value_counts(sort=False)
-    if (sizes > 0).sum() < 2:
+    if kept.empty or (
+        "cell_type" in kept and kept["cell_type"].nunique() < 2 <= cells["cell_type"].nunique()
+    ):
         failing = "; ".join(f"{reason}: {fails.sum()}" for reason, fails in filters.items())
         raise InputError(
-            f"{where}: {(sizes > 0).sum()} cell types are left of {len(cells)} cells ({failing}), "
-            "and an atlas needs two. Check `cell_type`, or relax the setting named here."
+            f"{where}: {len(kept)} of {len(cells)} cells are left ({failing}), and an atlas needs "
+            "two cell types. Relax the setting named here."
+        )
+    return kept
+
+
+def typed_cells(
+    cells: pd.DataFrame, *, clustered: bool, ledger: Ledger, where: str
+) -> pd.DataFrame:
+    """The good cells that have a `cell_type`, which alone make the profiles."""
+    labelled = {"no cell type label": cells["cell_type"].notna()}
+    kept = cells[ledger.sift("cells", "cell types", cells["cell_id"], labelled)]
+    sizes = kept["cell_type"].value_counts(sort=False)
+    if (sizes > 0).sum() < 2:
+        fix = "Raise `resolution`, or give `cell_type`" if clustered else "Check `cell_type`"
+        raise InputError(
+            f"{where}: its {len(cells)} good cells have {(sizes > 0).sum()} cell types, and an "
+            f"atlas needs two. {fix}."
         )
     lost = sizes.index[sizes == 0]
     ledger.record("cell types", "cell quality", len(sizes), len(lost), "no cell passed", lost)

@@ -6,12 +6,11 @@ import igraph
 import numpy as np
 import pandas as pd
 
-from surgepic.cells.neighbours import neighbour_graph, principal_components
+from surgepic.cells.neighbours import above_noise, neighbour_graph, principal_components
 from surgepic.cells.scaling import ScaledCells
 
 LEIDEN_ITERATIONS = 2
 FEWEST_PCS, MOST_PCS = 3, 50
-NOISE_MARGIN = 1.15
 
 
 def cluster_cells(
@@ -29,7 +28,7 @@ def cluster_cells(
         cells, MOST_PCS if clustering_pcs == "auto" else int(clustering_pcs), rng
     )
     if clustering_pcs == "auto":
-        points = points[:, : max(_above_noise(cells, points), FEWEST_PCS)]
+        points = points[:, : max(above_noise(cells, points), FEWEST_PCS)]
     edges = neighbour_graph(points, neighbours)
     # igraph has one global random stream.
     igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
@@ -38,12 +37,3 @@ def cluster_cells(
         "modularity", edges.data.tolist(), resolution, n_iterations=LEIDEN_ITERATIONS
     )
     return pd.factorize(np.array(clusters.membership))[0]
-
-
-def _above_noise(cells: ScaledCells, points: np.ndarray) -> int:
-    """How many PCs pass Marchenko and Pastur's edge. The others would blur the cell states."""
-    count, genes = cells.shape
-    squares = np.vecdot(points.T, points.T)
-    left = cells.scatter() - np.cumsum(squares)
-    edges = NOISE_MARGIN * left * (count**-0.5 + genes**-0.5) ** 2
-    return int(np.argmin(np.append(squares > edges, False)))

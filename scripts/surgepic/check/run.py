@@ -24,6 +24,7 @@ from surgepic.io.atlases import read_atlas_table
 from surgepic.io.chains import read_chain
 from surgepic.io.gene_sets import read_gene_list, read_gene_sets, read_literature_counts
 from surgepic.io.genes import read_gene_lengths, read_genes
+from surgepic.stages.atlases import translated
 
 
 def check(settings: Settings) -> Findings:
@@ -41,8 +42,10 @@ def check(settings: Settings) -> Findings:
             traits[name] = _check_trait(trait, panels, chains, genes_in, findings)
     for name, atlas in settings["atlases"].items():
         with findings.about(f"atlases.{name}"):
-            checked = Checked(_check_atlas(atlas, genes_in, findings))
-            _compare_with_traits(checked, "atlases", name, traits, findings)
+            genes = _check_atlas(atlas, genes_in, findings)
+            if genes is not None:
+                genes = findings.attempt(translated, genes, atlas["orthologues"])
+            _compare_with_traits(Checked(genes), "atlases", name, traits, findings)
     for name, cohort in settings["cohorts"].items():
         with findings.about(f"cohorts.{name}"):
             checked = cohorts[name] = check_cohort(cohort, genes_in, findings)
@@ -106,9 +109,11 @@ def _check_atlas(
     counts = check_counts(settings, [settings["cell_type"]], findings)
     if counts is None:
         return None
-    labels = findings.attempt(counts.labels, settings["cell_type"], "cell_type")
-    if labels is not None:
-        findings.note(f"cell types: {labels.nunique()}; unlabelled cells: {labels.isna().sum():,}")
+    if not settings["cell_type"]:
+        labels = examples(counts.cells.columns[1:]) or "none"
+        findings.note(f"cell types: no `cell_type`, so the cells are clustered (columns: {labels})")
+    elif (types := findings.attempt(counts.labels, settings["cell_type"], "cell_type")) is not None:
+        findings.note(f"cell types: {types.nunique()}; unlabelled cells: {types.isna().sum():,}")
     most = settings["max_mitochondrial"]
     found = mitochondrial_genes(
         counts.genes, annotation, max_mitochondrial=most, where=counts.where

@@ -12,6 +12,7 @@ from surgepic.limits import overlaps
 
 UNMATCHED = -1
 AMBIGUOUS = -2
+ORTHOLOGUE = "orthologue"  # where a table of genes has this column, it alone names them to others
 
 # GENCODE's GRCh37 files add a mapping number, as in ENSG00000223972.5_2.
 _VERSIONED = r"^(ENS[A-Z]*\d+)\.\d+(?:_\d+)?$"
@@ -46,6 +47,8 @@ def match_genes(ids: Iterable[str], genes: pd.DataFrame) -> np.ndarray:
 
 def match_by_id_or_symbol(wanted: pd.DataFrame, genes: pd.DataFrame) -> np.ndarray:
     """`match_genes` of each row's `gene_id` or, where that is unknown, of its `symbol`."""
+    if ORTHOLOGUE in wanted:
+        return match_genes(wanted[ORTHOLOGUE], genes)
     rows = match_genes(wanted["gene_id"], genes)
     return np.where(rows == UNMATCHED, match_genes(wanted["symbol"], genes), rows)
 
@@ -58,7 +61,8 @@ def require_shared_genes(
         raise InputError(
             f"Only {shared} of the {len(ids):,} genes of {names[0]} ({examples(ids)}) are among "
             f"those of {names[1]} ({examples(genes['gene_id'])}). Give `genes` a table with the "
-            "same kind of ID, as `gene_id`, `entrez_id` or `symbol`."
+            "same kind of ID, as `gene_id`, `entrez_id` or `symbol`. An atlas of another species "
+            "needs `orthologues`."
         )
 
 

@@ -32,6 +32,8 @@ class DataSets:
             [link for link in self.links if link[1] in wanted]
             for wanted in (self.with_sumstats, self.gene_tested, self.pruned)
         )
+        self.scored_pairs = [(t, a) for t, a in self.enriched_pairs if atlases[a]["cell_scores"]]
+        self.scored_links = [(c, t) for c, t in self.bridge_links if cohorts[c]["cell_scores"]]
         self.coloc_traits = {
             name: [t for c, t in self.coloc_links if c == name] for name in cohorts
         }

@@ -16,6 +16,7 @@ FILE_KEYS = (
     "covariates",
     "sumstats",
     "gene_scores",
+    "orthologues",
     "de_genes",
     "literature_counts",
     "gene_sets",

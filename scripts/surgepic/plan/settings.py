@@ -70,6 +70,8 @@ def _complete(given: Settings, keys: Mapping[str, Any], top: Settings) -> Settin
             path.lower().endswith(COUNT_SUFFIXES) or Path(path).is_dir()
             for path in dataset["expression"]
         )
+    if "cell_scores" in keys:
+        dataset["cell_scores"] = given.get("cell_scores", dataset["from_counts"])
     return dataset
 
 
@@ -85,8 +87,8 @@ def _contradictions(settings: Settings) -> Iterator[str]:
     for name, trait in settings["traits"].items():
         yield from _trait_contradictions(name, trait, settings)
     for name, atlas in settings["atlases"].items():
-        if atlas["from_counts"] and not atlas["cell_type"]:
-            yield f"atlases.{name}: counts need `cell_type`, the column that labels the cells."
+        if atlas["cell_scores"] and not atlas["from_counts"]:
+            yield f"atlases.{name}: `cell_scores` needs counts of cells, not a table."
         per_kilobase = atlas["full_length"] or not atlas["pooled_counts"]
         if atlas["from_counts"] and per_kilobase and not atlas["genes"]:
             yield f"atlases.{name}: RPKM needs gene lengths. Give `genes`, a GTF or gene table."
@@ -100,6 +102,8 @@ def _contradictions(settings: Settings) -> Iterator[str]:
 
 
 def _cohort_contradictions(place: str, cohort: Settings, settings: Settings) -> Iterator[str]:
+    if cohort["cell_scores"] and not cohort["from_counts"]:
+        yield f"{place}: `cell_scores` needs counts of cells, not a table."
     if cohort["from_counts"]:
         for key in ("donor", "genes"):
             if not cohort[key]:

@@ -10,7 +10,17 @@ from surgepic.report.page import Section, Topic, render, table
 from surgepic.report.run import Run
 from surgepic.report.trait import link_section, trait_section
 
-PACKAGES = ("surgepic", "snakemake", "numpy", "scipy", "pandas", "anndata", "igraph", "pysam")
+PACKAGES: tuple[str, ...] = (
+    "surgepic",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "pandas",
+    "anndata",
+    "igraph",
+    "pysam",
+)
+PACKAGES += ("scanpy",)
 KINDS = dict(zip(SECTIONS, ("Cohort", "Panel", "Trait", "Atlas"), strict=True))
 
 

@@ -14,6 +14,7 @@ from surgepic.interpret.confounding import quality_columns
 from surgepic.links.coloc_tables import UNTAGGED
 from surgepic.links.trait_signals import DISAGREES
 from surgepic.pvalues import SIGNIFICANCE
+from surgepic.report.cell_scores import score_sentences, with_markers
 from surgepic.report.cell_types import cell_type_sentences, known_sentences
 from surgepic.report.donors import donor_sentences
 from surgepic.report.replication import replication_sentences
@@ -227,6 +228,8 @@ def _trait(run: Run, name: str) -> Iterator[str]:
         yield f"Take care: {gap}."
     for atlas in run.settings["atlases"]:
         yield _enrichment(run, f"traits/{name}/enrichment/{atlas}", atlas)
+        if run.settings["atlases"][atlas]["cell_scores"]:
+            yield from score_sentences(run, f"traits/{name}/cells/{atlas}", atlas)
 
 
 def _enrichment(run: Run, stem: str, atlas: str) -> str:
@@ -234,6 +237,7 @@ def _enrichment(run: Run, stem: str, atlas: str) -> str:
     if tested.empty:
         sentence = f"No cell type of the atlas {atlas} could be tested"
         return _untested(run.table(f"{stem}.tsv"), sentence)
+    tested = tested.assign(cell_type=with_markers(run, atlas, tested["cell_type"]))
     enriched = tested[tested["p_bonferroni"] < SIGNIFICANCE]
     lead = f"{tested['cell_type'].iloc[0]} (p = {p_value(tested['log10_p'].iloc[0])})"
     if enriched.empty:
@@ -256,6 +260,8 @@ def _link(run: Run, cohort: str, trait: str) -> Iterator[str]:
     folder = f"links/{cohort}/{trait}"
     if run.has_gene_tests(trait):
         yield from _bridge(run, f"{folder}/bridge.tsv")
+        if run.settings["cohorts"][cohort]["cell_scores"]:
+            yield from score_sentences(run, f"{folder}/cells")
     if not run.has_variants(trait):
         return
     coloc = run.tested(f"{folder}/coloc.tsv")

@@ -8,6 +8,7 @@ import pandas as pd
 from surgepic.errors import Files, Settings
 from surgepic.io.results import read_parquet, read_tsv
 from surgepic.ledger import TESTED
+from surgepic.plan.datasets import DataSets
 from surgepic.plan.files import DEMO, input_files
 
 LABEL_COLUMNS: tuple[str, ...] = (
@@ -18,7 +19,7 @@ LABEL_COLUMNS: tuple[str, ...] = (
     "explained_by",
     "source",
 )
-LABEL_COLUMNS += ("id", "best_donor_id", "other_donor_id", "other_cell_type", "eqtl")
+LABEL_COLUMNS += ("id", "best_donor_id", "other_donor_id", "other_cell_type", "eqtl", "markers")
 
 
 @dataclass
@@ -64,6 +65,11 @@ class Run:
     def links(self) -> list[tuple[str, str]]:
         cohorts = self.settings["cohorts"]
         return [(name, trait) for name in cohorts for trait in cohorts[name]["traits"]]
+
+    @property
+    def has_cell_scores(self) -> bool:
+        names = DataSets(self.settings)
+        return bool(names.scored_pairs or names.scored_links)
 
     def has_gene_tests(self, trait: str) -> bool:
         return any(self.settings["traits"][trait][key] for key in ("panel", "gene_scores"))

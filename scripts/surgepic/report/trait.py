@@ -9,6 +9,13 @@ from surgepic.plots.genome import gene_qq, manhattan
 from surgepic.plots.interactions import bridge_curves
 from surgepic.plots.links import heritability_curves, locus_plot
 from surgepic.pvalues import SIGNIFICANCE
+from surgepic.report.cell_scores import (
+    atlas_topic,
+    cluster_topic,
+    is_clustered,
+    link_topic,
+    with_markers,
+)
 from surgepic.report.page import Section, Topic, picture, table
 from surgepic.report.run import Run
 
@@ -16,7 +23,11 @@ from surgepic.report.run import Run
 def trait_section(run: Run, name: str, housekeeping: list[str]) -> Section:
     topics = [_gene_tests(run, name, housekeeping)]
     for atlas in run.settings["atlases"]:
+        if is_clustered(run, atlas):
+            topics.append(cluster_topic(run, atlas))
         topics += _enrichment(run, name, atlas)
+        if run.settings["atlases"][atlas]["cell_scores"]:
+            topics.append(atlas_topic(run, name, atlas))
     return Section(f"Trait {name}", topics)
 
 
@@ -25,6 +36,8 @@ def link_section(run: Run, cohort: str, trait: str) -> Section:
     topics = []
     if run.has_gene_tests(trait):
         topics.append(_bridge(run, folder))
+        if run.settings["cohorts"][cohort]["cell_scores"]:
+            topics.append(link_topic(run, folder))
     if run.has_variants(trait):
         topics.append(_colocalisation(run, folder))
     if run.has_variants(trait) and run.has_gene_tests(trait):
@@ -62,12 +75,14 @@ def _gene_tests(run: Run, name: str, housekeeping: list[str]) -> Topic:
 def _enrichment(run: Run, name: str, atlas: str) -> Iterator[Topic]:
     stem = f"traits/{name}/enrichment/{atlas}"
     tested = run.tested(f"{stem}.tsv")
+    every = run.table(f"{stem}.tsv")
+    every = every.assign(cell_type=with_markers(run, atlas, every["cell_type"]))
     columns = "cell_type beta se p p_bonferroni p_common p_rare p_snp_mean"
     yield Topic(
         f"Cell types of the atlas {atlas}",
         "Whether genes that a cell type expresses more have stronger associations.",
         [
-            picture(enrichment_bars({"": run.table(f"{stem}.tsv")})),
+            picture(enrichment_bars({"": every})),
             table(tested, f"{stem}.tsv", columns),
         ],
     )
@@ -77,6 +92,13 @@ def _enrichment(run: Run, name: str, atlas: str) -> Iterator[Topic]:
             f"LDSC-SEG on the atlas {atlas}",
             "A second opinion, from the heritability near each cell type's most specific genes.",
             [table(run.table(path), path, "cell_type status baseline coefficient p p_bonferroni")],
+        )
+    if run.settings["atlases"][atlas]["rolypoly"] and run.has_variants(name):
+        path = f"traits/{name}/rolypoly/{atlas}.tsv"
+        yield Topic(
+            f"RolyPoly on the atlas {atlas}",
+            "A second opinion, from all cell types at once. Its p-values are often too small.",
+            [table(run.table(path), path, "cell_type status beta se p p_bonferroni")],
         )
     if (tested["p_bonferroni"] < SIGNIFICANCE).sum() > 1:
         path = f"{stem}.conditional.tsv"

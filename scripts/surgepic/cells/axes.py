@@ -1,0 +1,57 @@
+"""How each gene changes along the main axes of variation within each cell type.
+
+A gene's counting noise is part of any axis that is computed from it. Its slope on that axis would
+then mirror its loading even among identical cells, and a trait that follows the differences between
+types would seem to vary within them. So the even genes get their slopes on the axes of the odd
+genes, and the reverse.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from surgepic.cells.space import CellSpace
+from surgepic.cells.stream import CellStream
+from surgepic.matrices import covariate_basis
+
+AXES = 5
+LEAST_CELLS = 50
+
+
+@dataclass(frozen=True)
+class TypeAxes:
+    types: np.ndarray  # the number of each type that has `LEAST_CELLS`
+    slopes: np.ndarray  # genes x those types x `AXES`, of log-normalised expression
+
+
+def type_axes(cells: CellStream, space: CellSpace, types: np.ndarray) -> TypeAxes:
+    """In one pass. `types` numbers each cell's type from 0, and is -1 where it has none."""
+    large = np.flatnonzero(np.bincount(types[types >= 0]) >= LEAST_CELLS)
+    places = np.zeros((2, len(cells), AXES), np.float32)
+    for number in large:
+        own = types == number
+        on_axes = _places_on_axes(space.halves[:, own], np.log(cells.size_factors[own]))
+        places[:, own, : on_axes.shape[2]] = on_axes
+
+    firsts = AXES * np.where(np.isin(types, large), np.searchsorted(large, types), 0)
+    slopes = np.zeros((len(space.means), len(large) * AXES), np.float32)
+    for numbers, logged in cells.logged() if len(large) else ():
+        columns = (firsts[numbers, None] + np.arange(AXES)).ravel()
+        starts = AXES * np.arange(len(numbers) + 1)
+        for half in (0, 1):
+            arrays = places[1 - half, numbers].ravel().astype(float), columns, starts
+            other = sparse.csr_array(arrays, (len(numbers), slopes.shape[1]))
+            slopes[half::2] += (other.T.tocsr() @ logged[:, half::2]).T.toarray()
+    return TypeAxes(large, slopes.reshape(len(slopes), len(large), AXES))
+
+
+def _places_on_axes(halves: np.ndarray, log_depth: np.ndarray) -> np.ndarray:
+    """2 x cells x axes, centred and free of depth, which shifts a type's own genes most."""
+    centred = log_depth - log_depth.mean()
+    depth = covariate_basis(np.column_stack([centred, centred**2]))
+    halves = halves - depth @ (depth.T @ halves)
+    # The halves' own scatters: their product would pick the axes on which their noise agrees.
+    axes = np.linalg.eigh((halves.mT @ halves).sum(axis=0))[1][:, ::-1][:, :AXES]
+    places = halves @ axes
+    return places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-9)

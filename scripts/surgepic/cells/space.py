@@ -1,0 +1,86 @@
+"""What every trait's scores need of a set of cells: its genes' moments, and its PCs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from surgepic.cells.combat import combat
+from surgepic.cells.moments import Moments, power_sums
+from surgepic.cells.neighbours import above_noise, principal_components
+from surgepic.cells.scaling import standardising
+from surgepic.cells.stream import CellStream
+
+SAMPLED_CELLS = 10_000
+FEWEST_PCS, MOST_PCS = 3, 30
+VARIABLE_GENES, CAP = 2000, 10
+LEAST_CELLS_SEEN = 10
+
+
+@dataclass(frozen=True)
+class CellSpace:
+    """Genes are all those of the counts."""
+
+    means: np.ndarray  # by gene, of log-normalised values
+    sds: np.ndarray  # by gene; 0 if it is seen in too few cells to standardise
+    # 2 x cells x PCs: what the even and the odd genes each add to the PCs. Their noise differs.
+    halves: np.ndarray
+
+    @property
+    def points(self) -> np.ndarray:
+        return self.halves.sum(axis=0)
+
+
+def cell_space(cells: CellStream, batches: np.ndarray, rng: np.random.Generator) -> CellSpace:
+    """In two passes. The PCs are fitted to a sample of the cells, and all are projected.
+
+    `batches` numbers each cell's batch from 0. Only the PCs are corrected for them.
+    """
+    sample = np.sort(rng.permutation(len(cells))[:SAMPLED_CELLS])
+    seen, normalised, logged, sampled = _first_pass(cells, batches, sample)
+    sds = np.sqrt(logged.pooled().scatter[0] / len(cells)) * (seen >= LEAST_CELLS_SEEN)
+    variable = _beyond_counting_noise(normalised, cells.size_factors)
+    own = logged.of_genes(variable)
+    scaling = standardising(own, *combat(own), cap=CAP)
+
+    scaled = scaling.apply(sampled[:, variable], batches[sample])
+    scores = principal_components(scaled, MOST_PCS, rng)
+    loadings = scaled.transposed_times(scores[:, : max(above_noise(scaled, scores), FEWEST_PCS)])
+    loadings /= np.maximum(np.linalg.norm(loadings, axis=0), np.finfo(np.float32).tiny)
+    split = np.hstack([loadings * (variable % 2 == half)[:, None] for half in (0, 1)]).astype(float)
+
+    both = (scaling.offset.clip(-CAP, CAP) @ split)[batches]
+    for numbers, values in cells.logged():
+        both[numbers] += scaling.apply(values[:, variable], batches[numbers]).departures @ split
+    return CellSpace(logged.pooled().means[0], sds, np.array(np.hsplit(both, 2), np.float32))
+
+
+def _first_pass(
+    cells: CellStream, batches: np.ndarray, sample: np.ndarray
+) -> tuple[np.ndarray, Moments, Moments, sparse.csr_array]:
+    """How often each gene is seen, its moments, its logarithm's by batch, and the sample."""
+    sizes = np.bincount(batches)[:, None]
+    choose = sparse.eye_array(len(cells), dtype=np.float32, format="csr")[sample].tocsc()
+    seen, normalised = np.zeros(cells.n_genes, int), np.zeros((2, 1, cells.n_genes))
+    logged = np.zeros((2, len(sizes), cells.n_genes))
+    sampled = sparse.csr_array((len(sample), cells.n_genes), dtype=np.float32)
+    for numbers, values in cells.logged():
+        seen += np.bincount(values.indices, minlength=cells.n_genes)
+        normalised += power_sums(values.expm1(), np.zeros_like(numbers), 1)
+        logged += power_sums(values, batches[numbers], len(sizes))
+        sampled += choose[:, numbers].tocsr() @ values
+    return seen, Moments(sizes.sum(keepdims=True), *normalised), Moments(sizes, *logged), sampled
+
+
+def _beyond_counting_noise(normalised: Moments, size_factors: np.ndarray) -> np.ndarray:
+    """The numbers of the genes whose variance most clearly exceeds a Poisson count's.
+
+    Counting gives a normalised value of mean m the variance m k, with k the mean of 1 / size
+    factor. The ratio of the variance to that has an error in proportion to sqrt(2 + k / m).
+    """
+    varying = np.flatnonzero(normalised.scatter[0] > 0)
+    means, scale = normalised.means[0, varying], np.mean(1 / size_factors)
+    ratios = normalised.scatter[0, varying] / len(size_factors) / (means * scale)
+    # In single precision, so that the order of summing settles no tie.
+    excess = ((ratios - 1) / np.sqrt(2 + scale / means)).astype(np.float32)
+    return np.sort(varying[np.argsort(-excess, kind="stable")[:VARIABLE_GENES]])

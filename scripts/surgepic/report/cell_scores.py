@@ -1,0 +1,87 @@
+"""What the report and the findings say of a trait in single cells, and of an atlas's clusters."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from surgepic.io.results import read_tsv
+from surgepic.links.cell_summaries import CALLED_FDR, TOO_FEW_GENES
+from surgepic.plots.cell_scores import score_curves, score_map
+from surgepic.pvalues import SIGNIFICANCE
+from surgepic.report.page import Topic, picture, table
+from surgepic.report.run import Run
+from surgepic.report.words import listed
+
+SHOWN_MARKERS = 3
+MEANING = (
+    "Whether the genes that a cell expresses more than other cells do have stronger associations. "
+    "A neighbourhood is a cell and the 29 most like it, and a call is about them together. Calls "
+    f"are at an FDR of {CALLED_FDR}. Heterogeneity is a score that varies within a cell type."
+)
+
+
+def is_clustered(run: Run, atlas: str) -> bool:
+    settings = run.settings["atlases"][atlas]
+    return settings["from_counts"] and not settings["cell_type"]
+
+
+def with_markers(run: Run, atlas: str, cell_types: pd.Series) -> pd.Series:
+    """The names of cell types. A cluster's number says nothing, so its markers follow it."""
+    if not is_clustered(run, atlas):
+        return cell_types
+    markers = run.table(f"atlases/{atlas}/cell_types.tsv").set_index("cell_type")["markers"]
+    shown = markers.fillna("no marker").map(lambda text: text.split(",")[:SHOWN_MARKERS])
+    return cell_types + " [" + cell_types.map(shown.str.join(" ")) + "]"
+
+
+def cluster_topic(run: Run, atlas: str) -> Topic:
+    path = f"atlases/{atlas}/cell_types.tsv"
+    return Topic(
+        f"Clusters of the atlas {atlas}",
+        "It has no `cell_type`, so its cells were clustered. Markers are the genes most raised "
+        "in a cluster. A cluster may also be a batch, a donor or damaged cells.",
+        [table(run.table(path), path)],
+    )
+
+
+def atlas_topic(run: Run, trait: str, atlas: str) -> Topic:
+    stem = f"traits/{trait}/cells/{atlas}"
+    # Not kept in memory, as there may be millions of cells for each trait.
+    scores = read_tsv(run.folder / f"{stem}.tsv.gz").drop(columns="cell_type")
+    cells = run.table(f"atlases/{atlas}/embedding.tsv.gz").merge(scores, on="cell_id")
+    cells["cell_type"] = with_markers(run, atlas, cells["cell_type"])
+    path = f"{stem}.cell_types.tsv"
+    parts = picture(score_map(cells)), table(run.table(path), path)
+    return Topic(f"Single cells of the atlas {atlas}", MEANING, [*parts])
+
+
+def link_topic(run: Run, folder: str) -> Topic:
+    path, bins = f"{folder}/cells.cell_types.tsv", run.table(f"{folder}/cells.contexts.tsv")
+    parts = picture(score_curves(bins)), table(run.table(path), path)
+    return Topic("Single cells along contexts", MEANING, [*parts[bins.empty :]])
+
+
+def score_sentences(run: Run, stem: str, atlas: str | None = None) -> Iterator[str]:
+    """Of an atlas's cells, or else of a cohort's."""
+    types, whose = (
+        run.table(f"{stem}.cell_types.tsv"),
+        f"the atlas {atlas}" if atlas else "the cohort",
+    )
+    if (types["status"] == TOO_FEW_GENES).all():
+        yield f"No cell of {whose} could be scored: it has {TOO_FEW_GENES}."
+        return
+    names = with_markers(run, atlas, types["cell_type"]) if atlas else types["cell_type"]
+    called = types["n_called_neighbourhood"]
+    most = called[(called > 0) & names.notna()].sort_values(ascending=False, kind="stable").index
+    where = listed(
+        f"{names[row]} ({called[row] / types['n_cells'][row]:.0%} of it)"
+        for row in most
+        if called[row] >= called.sum() / 10
+    )
+    yield (
+        f"Of the {types['n_cells'].sum():,} cells of {whose}, {types['n_called'].sum():,} are "
+        f"enriched alone and {called.sum():,} with their neighbours, at an FDR of {CALLED_FDR}"
+        + (f", mostly in {where}." if where else ".")
+    )
+    if varying := listed(names[types["fdr_heterogeneity"] <= SIGNIFICANCE]):
+        yield f"The trait's score varies within {varying}."
