@@ -33,3 +33,4 @@ atlases:
     expression: results/demo/atlas.h5ad # raw counts, or a genes x cell types table
     genes: results/demo/genes.tsv
     cell_type: cell_type
+    rolypoly: true # a second opinion

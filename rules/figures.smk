@@ -183,6 +183,7 @@ rule draw_epic_figures:
         },
         checked=GATE,
         ldsc_seg=[f"results/traits/{t}/ldsc_seg/{a}.tsv" for t, a in NAMES.seg_pairs],
+        rolypoly=ROLYPOLY_TABLES,
         embeddings=expand("results/atlases/{atlas}/embedding.tsv.gz", atlas=NAMES.cell_atlases),
         specificity=expand(SPECIFICITY, atlas=ATLASES),
         atlas_genes=expand(ATLAS_GENES, atlas=ATLASES),
@@ -206,6 +207,7 @@ rule draw_epic_figures:
     params:
         pairs=NAMES.enriched_pairs,
         seg_pairs=NAMES.seg_pairs,
+        rolypoly_pairs=NAMES.rolypoly_pairs,
         atlases=list(ATLASES),
         embedded=NAMES.cell_atlases,
         de_traits=WITH_DE_GENES,

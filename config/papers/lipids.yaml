@@ -34,3 +34,4 @@ atlases:
     scale: linear
     min_specificity: 5
     ldsc_seg: true
+    rolypoly: true

@@ -24,9 +24,11 @@ atlases:
     scale: linear
     min_specificity: 5
     ldsc_seg: true
+    rolypoly: true
   brain:
     expression: data/atlases/brain.h5ad # raw counts of GTEx's DroNc-seq nuclei, in ten cell types
     cell_type: cell_type
     genes: data/genes_GRCh37.gtf.gz
     variable_genes: 8000
     ldsc_seg: true
+    rolypoly: true

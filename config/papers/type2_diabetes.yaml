@@ -21,16 +21,19 @@ atlases:
     scale: linear
     min_specificity: 5
     ldsc_seg: true
+    rolypoly: true
   baron:
     expression: data/atlases/baron.h5ad # raw counts of the three healthy donors
     cell_type: cell_type
     genes: data/genes_GRCh37.gtf.gz
     variable_genes: 8000
     ldsc_seg: true
+    rolypoly: true
   segerstolpe:
     expression: data/atlases/segerstolpe.h5ad # raw counts of the six healthy donors
     cell_type: cell_type
     genes: data/genes_GRCh37.gtf.gz
     variable_genes: 8000
     ldsc_seg: true
+    rolypoly: true
     full_length: true

@@ -95,7 +95,9 @@ def pair_results(trait="trait", atlas="atlas", *, cell_types, best=-12.0):
     sets = pd.DataFrame({"gene_set": group_names(12), "p": np.logspace(-9, -1, 12)})
     sets = sets.assign(cell_type=names[0], fdr=sets["p"] * 5, n_set=1200, n_overlap=130)
     ldsc_seg = enrichment.assign(p=enrichment["p"] ** 0.3)
-    return PairResults(trait, atlas, enrichment, genes, sets, overlap_table(genes), ldsc_seg)
+    rolypoly = enrichment.assign(p=enrichment["p"].to_numpy()[::-1] ** 0.5).sort_values("p")
+    overlap = overlap_table(genes)
+    return PairResults(trait, atlas, enrichment, genes, sets, overlap, ldsc_seg, rolypoly)
 
 
 def embedding_table(cell_types):

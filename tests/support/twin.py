@@ -59,9 +59,9 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
             "scored": {"gene_scores": "scores.tsv", "genes": "genes.tsv", "method": "published"},
         },
         "atlases": {
-            "pooled": counts | {"ldsc_seg": True},
+            "pooled": counts | {"ldsc_seg": True, "rolypoly": True},
             "per_cell": counts | {"method": "published"},
-            "table": {"expression": "profiles.tsv"},
+            "table": {"expression": "profiles.tsv", "rolypoly": True},
         },
     }
 

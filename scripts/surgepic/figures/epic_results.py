@@ -18,12 +18,14 @@ TABLES = ("enrichment", "dfbetas", "gene_sets", "overlap")
 
 def draw_epic_figures(files: Files, outputs: Files, settings: Settings) -> None:
     ldsc_seg = dict(zip(settings["seg_pairs"], map(read_tsv, files["ldsc_seg"]), strict=True))
+    rolypoly = dict(zip(settings["rolypoly_pairs"], map(read_tsv, files["rolypoly"]), strict=True))
     pairs = [
         PairResults(
             trait,
             atlas,
             **{name: read_tsv(files[name][number], text=["gene_set"]) for name in TABLES},
             ldsc_seg=ldsc_seg.get((trait, atlas)),
+            rolypoly=rolypoly.get((trait, atlas)),
         )
         for number, (trait, atlas) in enumerate(settings["pairs"])
     ]

@@ -26,7 +26,7 @@ MOST_COMPARED = 15
 MOST_GENE_SETS = 10
 KEYS = ["trait", "atlas", "cell_type"]
 ENRICHMENT_COLUMNS = [*KEYS, "p", "log10_p", "p_bonferroni"]
-COMPARED_COLUMNS = [*ENRICHMENT_COLUMNS, "p_snp_mean", "p_ldsc_seg"]
+COMPARED_COLUMNS = [*ENRICHMENT_COLUMNS, "p_snp_mean", "p_ldsc_seg", "p_rolypoly"]
 DFBETAS_COLUMNS = [*KEYS, "gene_id", "symbol", "chrom", "start", "dfbetas", "cutoff", "driver"]
 GENE_SET_COLUMNS = [*KEYS, "gene_set", "n_set", "n_overlap", "p", "fdr"]
 
@@ -44,6 +44,7 @@ class PairResults:
     gene_sets: pd.DataFrame
     overlap: pd.DataFrame
     ldsc_seg: pd.DataFrame | None
+    rolypoly: pd.DataFrame | None
 
     @property
     def title(self) -> str:
@@ -61,15 +62,15 @@ def enrichment_sheets(
     cells = [pair for pair in pairs if pair.atlas in embeddings] or pairs
     compared = partial(enrichment_bars, most=MOST_COMPARED)
     by_atlas = {
-        atlas: pd.concat(pair.named(pair.enrichment) for pair in pairs if pair.atlas == atlas)
+        atlas: pd.concat(_compared(pair) for pair in pairs if pair.atlas == atlas)
         for atlas in dict.fromkeys(pair.atlas for pair in pairs)
     }
     cell_panels = {name: table.assign(atlas=name) for name, table in embeddings.items()}
     return {
-        "epic_fig2": Sheet(enrichment_bars, _with_other_methods(pairs), ENRICHMENT_COLUMNS),
+        "epic_fig2": Sheet(enrichment_bars, _with_other_methods(pairs), COMPARED_COLUMNS),
         "epic_fig3a": Sheet(compared, _with_other_methods(tissues), COMPARED_COLUMNS),
         "epic_fig3b": Sheet(compared, _with_other_methods(cells), COMPARED_COLUMNS),
-        "epic_fig4a": Sheet(enrichment_swarm, by_atlas, ENRICHMENT_COLUMNS),
+        "epic_fig4a": Sheet(enrichment_swarm, by_atlas, COMPARED_COLUMNS),
         "epic_fig4b": Sheet(
             embedding_plot, cell_panels, ["atlas", "cell_id", "cell_type", "x", "y"]
         ),
@@ -141,10 +142,12 @@ def _rows_of(table: pd.DataFrame, cell_type: str) -> pd.DataFrame:
 
 
 def _with_other_methods(pairs: Sequence[PairResults]) -> dict[str, pd.DataFrame]:
-    panels = {}
-    for pair in pairs:
-        table = pair.named(pair.enrichment)
-        if pair.ldsc_seg is not None:
-            table["p_ldsc_seg"] = table["cell_type"].map(pair.ldsc_seg.set_index("cell_type")["p"])
-        panels[pair.title] = table
-    return panels
+    return {pair.title: _compared(pair) for pair in pairs}
+
+
+def _compared(pair: PairResults) -> pd.DataFrame:
+    table = pair.named(pair.enrichment)
+    for column, other in {"p_ldsc_seg": pair.ldsc_seg, "p_rolypoly": pair.rolypoly}.items():
+        if other is not None:
+            table[column] = table["cell_type"].map(other.set_index("cell_type")["p"])
+    return table

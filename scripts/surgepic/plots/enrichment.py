@@ -33,6 +33,7 @@ from surgepic.pvalues import SIGNIFICANCE
 OTHER_METHODS: dict[str, Look] = {
     "p_snp_mean": {"label": "SNP-wise mean", "marker": "o"},
     "p_ldsc_seg": {"label": "LDSC-SEG", "marker": "^"},
+    "p_rolypoly": {"label": "RolyPoly", "marker": "s"},
 }
 SWARM_BINS = 60
 UNTESTED = "No cell type was tested."
@@ -52,13 +53,13 @@ def enrichment_bars(tables: Mapping[str, pd.DataFrame], *, most: int = 60) -> Fi
 
 
 def enrichment_swarm(tables: Mapping[str, pd.DataFrame]) -> Figure:
-    """A row per trait and a point per cell type. Each trait's best is named."""
-    tables = _tested(tables)
+    """A row per trait and method, and a point per cell type. Each row's best is named."""
+    tables = _tested({title: _row_per_method(table) for title, table in tables.items()})
     return panels(
         tables,
         _paint_swarm,
         width=4.5 + label_inches(tables, "trait") + label_inches(tables, "cell_type"),
-        height=lambda table: 1.1 + 0.7 * table["trait"].nunique(),
+        height=lambda table: 1.1 + 0.5 * table["trait"].nunique(),
         nothing=UNTESTED,
     )
 
@@ -100,6 +101,26 @@ def _tested(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     return {title: table[table["log10_p"].notna()] for title, table in tables.items()}
 
 
+def _other_methods(table: pd.DataFrame) -> dict[str, pd.Series]:
+    """The log10 p of each of `OTHER_METHODS` that has any, by its column."""
+    given = [name for name in OTHER_METHODS if name in table and table[name].notna().any()]
+    return {name: np.log10(table[name].astype(float).clip(1e-300)) for name in given}
+
+
+def _row_per_method(table: pd.DataFrame) -> pd.DataFrame:
+    """Each trait's other methods as further traits, each with its own Bonferroni correction."""
+    if not _other_methods(table):
+        return table
+    parts = []
+    for trait, rows in table.groupby("trait", sort=False):
+        parts.append(rows.assign(trait=f"{trait}: EPIC"))
+        for column, log10_p in _other_methods(rows).items():
+            name = f"{trait}: {OTHER_METHODS[column]['label']}"
+            corrected = 10**log10_p * log10_p.count()
+            parts.append(rows.assign(trait=name, log10_p=log10_p, p_bonferroni=corrected))
+    return pd.concat(parts, ignore_index=True)
+
+
 def _is_significant(rows: pd.DataFrame) -> pd.Series:
     return rows["p_bonferroni"] < SIGNIFICANCE
 
@@ -120,10 +141,9 @@ def _paint_bars(place: SubFigure, tested: pd.DataFrame, *, most: int) -> None:
     y = np.arange(len(shown))
     axes.barh(y, -shown["log10_p"], 0.75, color=np.where(_is_significant(shown), RED, GREY))
     axes.axvline(_threshold(tested), label="Bonferroni", **THRESHOLD)
-    for column, look in OTHER_METHODS.items():
-        if column in shown and shown[column].notna().any():
-            x = -np.log10(shown[column].astype(float).clip(1e-300))
-            axes.plot(x, y, "k", linestyle="", fillstyle="none", ms=3, clip_on=False, **look)
+    for column, log10_p in _other_methods(shown).items():
+        look = OTHER_METHODS[column]
+        axes.plot(-log10_p, y, "k", linestyle="", fillstyle="none", ms=3, clip_on=False, **look)
     label_rows(axes, shown["cell_type"])
     part = f" (best {most} of {len(tested)})" if len(tested) > most else ""
     axes.set_xlabel(MINUS_LOG10_P + part)

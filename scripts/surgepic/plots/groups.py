@@ -62,4 +62,4 @@ def embedding_plot(tables: Mapping[str, pd.DataFrame]) -> Figure:
 def _paint_embedding(place: SubFigure, cells: pd.DataFrame) -> None:
     axes = place.subplots()
     scatter_groups(axes, cells["x"], cells["y"], cells["cell_type"])
-    axes.set(xticks=[], yticks=[], xlabel="Dimension 1", ylabel="Dimension 2")
+    axes.set(xticks=[], yticks=[], xlabel="UMAP 1", ylabel="UMAP 2")
