@@ -19,21 +19,27 @@ from tests.support.epic_panels import CHROMOSOMES, prepare_chromosome
 from tests.support.needs import shared
 from tests.support.rates import Rate, share
 
-# Each atlas's file and planted cell type.
-ATLASES = {"GTEx": ("gtex_v8", "Liver"), "brain nuclei": ("dronc_brain", "MG")}
 NULL = "null GWAS"
+STUDIES = {
+    "45 tissues": {"atlas": "gtex_v8"},
+    "15 brain cell types": {"atlas": "dronc_brain"},
+    "4 brain cell types": {"atlas": "dronc_brain", "cell_types": ["ASC1", "exPFC1", "MG", "ODC1"]},
+    "15 brain cell types, chromosome 22": {"atlas": "dronc_brain", "chromosomes": ["22"]},
+}
+PLANTED = {"45 tissues": "Liver", "15 brain cell types": "MG"}
 
 
 class Study:
     """An atlas and the chromosomes' genes that it has, with the sums that no GWAS changes."""
 
-    def __init__(self, atlas):
+    def __init__(self, atlas, cell_types=None, chromosomes=CHROMOSOMES):
         table = pd.read_csv(shared(f"data/atlases/{atlas}.tsv.gz"), sep="\t", index_col=0)
-        self.chromosomes = [prepare_chromosome(chrom) for chrom in CHROMOSOMES]
+        table = table[cell_types] if cell_types else table.drop(columns="Average")
+        self.chromosomes = [prepare_chromosome(chrom) for chrom in chromosomes]
         parts = [windows_of(chromosome, table.index) for chromosome in self.chromosomes]
         genes, self.ld_scores = zip(*parts, strict=True)
         self.genes = pd.concat(genes, ignore_index=True)
-        self.expression = table.drop(columns="Average", errors="ignore").loc[self.genes["gene_id"]]
+        self.expression = table.loc[self.genes["gene_id"]]
 
     def p_values(self, scenario, replicates, rng):
         """Replicates x cell types."""
@@ -85,18 +91,19 @@ def planted_rows(label, p, cell_type):
 
 
 def run(quick=False):
-    """Only the null GWAS has a goal: the model has no term for heritability that all genes share."""
+    """Only the null GWAS has a goal: the model lacks a term for what all genes share."""
     rng = np.random.default_rng(1)
     replicates = 100 if quick else 500
     rows = []
-    for name, (atlas, cell_type) in ATLASES.items():
-        study = Study(atlas)
+    for name in PLANTED if quick else STUDIES:
+        study = Study(**STUDIES[name])
         scenarios = null_scenarios(study)
-        for scenario in (NULL, POLYGENIC) if quick else scenarios:
+        for scenario in [NULL] if quick else [NULL, POLYGENIC, "strongly polygenic"]:
             p = study.p_values(scenarios[scenario], replicates, rng)
-            rows += null_rows(f"RolyPoly, {name}: {scenario}", p, judged=scenario == NULL)
-        for fold in () if quick else (3, 30):
-            planted = planted_scenario(study, cell_type) | {"fold": fold}
-            p = study.p_values(planted, replicates // 2, rng)
-            rows += planted_rows(f"RolyPoly, {name}: {cell_type} planted, {fold}x", p, cell_type)
+            rows += null_rows(f"{name}: {scenario}", p, judged=scenario == NULL)
+        if cell_type := PLANTED.get(name):
+            for fold in [30] if quick else [3, 30]:
+                planted = planted_scenario(study, cell_type) | {"fold": fold}
+                p = study.p_values(planted, replicates // 2, rng)
+                rows += planted_rows(f"{name}: {cell_type} planted, {fold}x", p, cell_type)
     return rows

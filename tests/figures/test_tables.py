@@ -111,6 +111,28 @@ def test_bars_are_the_tables_values_with_the_threshold_of_all_tested_cell_types(
     assert axes.lines[0].get_xdata()[0] == pytest.approx(-np.log10(0.05 / 20))
 
 
+@pytest.mark.parametrize("name", ["epic_fig2", "epic_fig3a", "epic_fig3b"])
+def test_rolypolys_marks_lie_on_their_own_cell_types_bars(name):
+    pair = pair_results(cell_types=6)
+    (axes,) = enrichment_sheets([pair], {})[name].figure().axes
+    (marks,) = (line for line in axes.lines if line.get_label() == "RolyPoly")
+    p = pair.rolypoly.set_index("cell_type")["p"][pair.enrichment["cell_type"]]
+    np.testing.assert_allclose(marks.get_xdata(), -np.log10(p))
+
+
+def test_each_method_has_a_swarm_with_the_threshold_of_its_own_tests():
+    pair = pair_results(cell_types=6)
+    pair = replace(pair, ldsc_seg=None, rolypoly=pair.rolypoly.head(4))
+    (axes,) = enrichment_sheets([pair], {})["epic_fig4a"].figure().axes
+    rows = [text.get_text() for text in axes.get_yticklabels()]
+    assert rows == ["trait: EPIC", "trait: SNP-wise mean", "trait: RolyPoly"]
+    points, threshold = axes.collections[-2:]
+    np.testing.assert_allclose(
+        np.sort(points.get_offsets()[:, 0]), np.sort(-np.log10(pair.rolypoly["p"]))
+    )
+    assert threshold.get_segments()[0][0, 0] == pytest.approx(-np.log10(0.05 / 4))
+
+
 def test_the_venn_regions_add_up_to_the_overlap_table():
     pair = pair_results(cell_types=3)
     regions = driver_sheets([pair])["epic_fig3e"].numbers().set_index("calls")

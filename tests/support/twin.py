@@ -66,12 +66,12 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
     }
 
 
-def write_pair(plain, twin, *, copied=False):
+def write_pair(plain, twin, *, copied=False, **sizes):
     """Write both. Returns their configs, and a function that puts the first's names into text.
 
     With `copied`, one donor has another's genotypes.
     """
-    rng, study = np.random.default_rng(1), write_small_study(plain)
+    rng, study = np.random.default_rng(1), write_small_study(plain, **sizes)
     if copied:
         study.donor_dosages[:, 1] = study.donor_dosages[:, 0]
         write_vcf(study.variants, study.donor_dosages, study.donor_ids, plain / "donors.vcf.gz")

@@ -109,6 +109,12 @@ def test_the_planted_cell_type_alone_is_enriched(demo):
     assert enrichment.query("p_bonferroni < 0.05")["cell_type"].tolist() == [PLANTED_CELL_TYPE]
 
 
+def test_rolypoly_ranks_the_planted_cell_type_first(demo):
+    best = result(demo, "traits/demo_trait/rolypoly/demo_atlas.tsv").iloc[0]
+    assert best["cell_type"] == PLANTED_CELL_TYPE
+    assert best["p_bonferroni"] < 0.05
+
+
 def test_the_trait_is_found_at_the_monocyte_end_of_its_context(demo):
     with_monocytes = planted_correlations(demo)["monocyte"]
     context = with_monocytes.abs().idxmax()

@@ -52,5 +52,9 @@ def test_every_figure_of_the_demo_is_drawn_from_documented_numbers(demo, tmp_pat
 
     enrichment = read_tsv(demo / "results/traits/demo_trait/enrichment/demo_atlas.tsv")
     assert tables["epic_fig2"]["log10_p"].tolist() == pytest.approx(enrichment["log10_p"].tolist())
+    rolypoly = read_tsv(demo / "results/traits/demo_trait/rolypoly/demo_atlas.tsv")
+    for name in ("epic_fig2", "epic_fig3a", "epic_fig3b", "epic_fig4a"):
+        drawn = tables[name].set_index("cell_type")["p_rolypoly"][rolypoly["cell_type"]]
+        assert drawn.tolist() == pytest.approx(rolypoly["p"].tolist())
     assert set(tables["epic_type1_error"]["ld"]) == {"demo_panel"}
     assert set(tables["surge_fig3a"]["annotation"]) == {"cell_type"}

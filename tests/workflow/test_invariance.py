@@ -178,3 +178,17 @@ def test_the_same_donor_is_left_out_under_any_name(tmp_path_factory):
     for path in checks:
         equal(one := read_result(plain / path), read_result(twin / path, rename))
         assert len(one)
+
+
+def test_rolypoly_is_the_same_on_a_genome_long_enough_for_its_bootstrap(tmp_path_factory):
+    """The small study has too few blocks, so its RolyPoly tables hold no estimate."""
+    plain, twin = folders = [tmp_path_factory.mktemp(name) for name in ("long", "long_twin")]
+    *configs, rename = write_pair(plain, twin, genes_per_chromosome=160, cells_per_donor=20)
+    paths = [f"results/traits/gwas/rolypoly/{atlas}.tsv" for atlas in ("pooled", "table")]
+    for folder, config in zip(folders, configs, strict=True):
+        run_workflow(folder, config | {"cohorts": {}}, *paths, cores=1)
+    for path in paths:
+        one, other = read_result(plain / path), read_result(twin / path, rename)
+        assert set(one["status"]) == {"tested"}
+        # Coefficients are squared effects, far below the absolute tolerance of `equal`.
+        pd.testing.assert_frame_equal(one, other, rtol=1e-4, atol=0)

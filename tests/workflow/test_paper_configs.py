@@ -14,9 +14,9 @@ RULES = {
     "gtex_one_tissue": ["draw_surge_figures"],
     "gtex_ten_tissues": ["draw_surge_figures"],
     "pbmc": ["draw_surge_figures", "colocalise", "heritability_curves"],
-    "lipids": ["draw_epic_figures", "download"],
-    "type2_diabetes": ["draw_epic_figures", "atlas_from_counts"],
-    "neuropsychiatric": ["draw_epic_figures", "atlas_from_counts"],
+    "lipids": ["draw_epic_figures", "download", "rolypoly"],
+    "type2_diabetes": ["draw_epic_figures", "atlas_from_counts", "rolypoly"],
+    "neuropsychiatric": ["draw_epic_figures", "atlas_from_counts", "rolypoly"],
     "simulations": ["simulate_gene_tests", "simulate_context_recovery"],
 }
 
