@@ -130,13 +130,21 @@ def test_equal_cell_types_have_no_test_and_the_others_keep_theirs():
         ([], "abcde", rolypoly.NO_GENES),
         (range(96), "ab", rolypoly.COLLINEAR),
         (range(72), "abcde", rolypoly.FEW_BLOCKS),
-        (range(0, 80, 8), "abcde", rolypoly.UNSTABLE),
     ],
 )
 def test_what_cannot_be_tested_keeps_its_row_and_has_no_number(genes, cell_types, reason):
     study = simulate().only(list(genes))
     table = replace(study, profiles=study.profiles[list(cell_types)]).table()
     assert table["status"].to_dict() == dict.fromkeys(cell_types, reason)
+    assert table.loc[:, "beta":].isna().all(axis=None)
+
+
+def test_barely_more_genes_than_cell_types_give_no_number():
+    """Only one draw in 60 has nine of the ten genes."""
+    study = simulate().only(range(0, 80, GENES_PER_BLOCK))
+    profiles = pd.DataFrame(np.random.default_rng(4).gamma(2, size=(10, 9)))
+    table = replace(study, profiles=profiles).table()
+    assert set(table["status"]) == {rolypoly.UNSTABLE}
     assert table.loc[:, "beta":].isna().all(axis=None)
 
 
