@@ -59,19 +59,19 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
             "scored": {"gene_scores": "scores.tsv", "genes": "genes.tsv", "method": "published"},
         },
         "atlases": {
-            "pooled": counts | {"ldsc_seg": True},
+            "pooled": counts | {"ldsc_seg": True, "rolypoly": True},
             "per_cell": counts | {"method": "published"},
-            "table": {"expression": "profiles.tsv"},
+            "table": {"expression": "profiles.tsv", "rolypoly": True},
         },
     }
 
 
-def write_pair(plain, twin, *, copied=False):
+def write_pair(plain, twin, *, copied=False, **sizes):
     """Write both. Returns their configs, and a function that puts the first's names into text.
 
     With `copied`, one donor has another's genotypes.
     """
-    rng, study = np.random.default_rng(1), write_small_study(plain)
+    rng, study = np.random.default_rng(1), write_small_study(plain, **sizes)
     if copied:
         study.donor_dosages[:, 1] = study.donor_dosages[:, 0]
         write_vcf(study.variants, study.donor_dosages, study.donor_ids, plain / "donors.vcf.gz")
