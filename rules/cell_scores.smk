@@ -19,7 +19,7 @@ COHORT_CELLS = single_cells(cohort, rules.normalise_cells.output)
 SCORED_TRAIT = {"trait_genes": TRAIT_GENES, "correlation": GENE_CORRELATION}
 
 
-rule map_atlas_cells:
+rule map_cells:
     input:
         **ATLAS_CELLS,
     output:
@@ -42,7 +42,7 @@ rule map_atlas_cells:
         "../scripts/map_cells.py"
 
 
-use rule map_atlas_cells as map_cohort_cells with:
+use rule map_cells as map_cohort_cells with:
     input:
         **COHORT_CELLS,
     output:
@@ -56,12 +56,12 @@ use rule map_atlas_cells as map_cohort_cells with:
         code=code_hash("map_cells"),
 
 
-rule score_atlas_cells:
+rule score_trait_in_cells:
     input:
         **ATLAS_CELLS,
         **SCORED_TRAIT,
         cell_genes=rules.atlas_from_counts.output.cell_genes,
-        cell_map=rules.map_atlas_cells.output.cell_map,
+        cell_map=rules.map_cells.output.cell_map,
     output:
         cells="results/traits/{trait}/cells/{atlas}.tsv.gz",
         cell_types="results/traits/{trait}/cells/{atlas}.cell_types.tsv",
@@ -82,7 +82,7 @@ rule score_atlas_cells:
         "../scripts/score_trait_in_cells.py"
 
 
-use rule score_atlas_cells as score_cohort_cells with:
+use rule score_trait_in_cells as score_trait_in_cohort with:
     input:
         **COHORT_CELLS,
         **SCORED_TRAIT,

@@ -13,6 +13,7 @@ from surgepic.atlas.from_counts import (
     choose_genes,
     good_cells,
     sum_by_type,
+    typed_cells,
 )
 from surgepic.atlas.lengths import gene_kilobases
 from surgepic.atlas.mitochondria import mitochondrial_genes
@@ -46,6 +47,7 @@ def build_from(path, kilobases=1.0, pooled_counts=True, min_genes=10, piece=900,
     mitochondrial = mitochondrial_genes(genes, annotation, max_mitochondrial=0.2, where="a.h5ad")
     cells = cells.join(cell_quality(counts.pieces(piece), len(cells), mitochondrial))
     cells = good_cells(cells, min_genes_per_cell=min_genes, max_mitochondrial=0.2, **noted)
+    cells = typed_cells(cells, clustered=False, **noted)
     sample = sample_cells(cells, np.random.default_rng(0))
     sums = sum_by_type(counts.pieces(piece), cells, sample.index, len(genes))
     filters = {"min_cells_per_gene": 3, "variable_genes": 8000}
@@ -152,7 +154,7 @@ def test_a_type_of_one_cell_is_kept_with_a_warning(data, tmp_path, caplog):
 
 
 def test_losing_every_cell_names_the_setting(data, tmp_path):
-    with pytest.raises(InputError, match=r"0 cell types.*\(min_genes_per_cell\): 120"):
+    with pytest.raises(InputError, match=r"0 of 120 cells.*\(min_genes_per_cell\): 120"):
         build(data, tmp_path, min_genes=200)
 
 

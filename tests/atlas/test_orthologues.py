@@ -1,11 +1,11 @@
 import logging
 
-import anndata
 import pandas as pd
 import pytest
 
 from surgepic.epic.atlas_genes import match_atlas
 from surgepic.errors import InputError
+from surgepic.io.counts.open import open_counts
 from surgepic.ledger import Ledger
 from surgepic.stages.atlases import translated
 from tests.support.needs import shared
@@ -74,7 +74,7 @@ def test_a_wrong_table_is_refused_with_its_cause(through, text, message):
 
 
 def test_real_mouse_genes_reach_a_real_trait_through_their_orthologues():
-    names = anndata.read_h5ad(shared("data/cells/mouse_30cells.h5ad")).var_names
+    names = open_counts([shared("data/cells/mouse_30cells.h5ad")]).genes["gene_id"]
     path, trait = shared("data/annotation/mouse_human_homologs.txt"), real_trait("HDL_UKB")
     genes = translated(pd.DataFrame({"gene_id": names, "symbol": ""}), path)
     rows = match_atlas(genes, trait, Ledger(), atlas="mouse", trait="hdl")

@@ -45,7 +45,7 @@ def test_scores_equal_a_dense_calculation(study):
     for suffix, values in (("", sums), ("_neighbourhood", sums[cells.mapped[2]].sum(axis=1))):
         p = stats.ttest_1samp(values, 0, axis=1, alternative="greater").pvalue
         assert_allclose(ours["p" + suffix], p, rtol=2e-3)
-        assert_allclose(ours["z" + suffix], stats.norm.isf(p), atol=2e-3)
+        assert_allclose(ours["z" + suffix].clip(-6), stats.norm.isf(p).clip(-6), atol=1e-4)
         assert_allclose(ours["fdr" + suffix], stats.false_discovery_control(p), rtol=2e-3)
 
 
@@ -111,6 +111,7 @@ def test_scores_are_binned_along_each_context():
 @pytest.mark.parametrize(("candidates", "least"), [(6000, 1), (1200, 0.9)])
 def test_neighbourhoods_are_the_nearest_points(monkeypatch, candidates, least):
     monkeypatch.setattr(nearest, "CANDIDATES", candidates)
+    monkeypatch.setattr(nearest, "PATCH_CELLS", candidates // 20)
     rng = np.random.default_rng(1)
     points = rng.normal(size=(4000, 4))
     found, true = nearest.neighbourhoods(points, rng), cdist(points, points).argsort()[:, :30]

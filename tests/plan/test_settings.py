@@ -71,7 +71,7 @@ def test_a_data_set_name_cannot_be_a_path_or_a_shell_word(name):
         ({"cohorts": {"a": COHORT | {"min_maf": "nan"}}}, "min_maf"),
         ({"traits": {"t": {"sumstats": "s", "gene_scores": "g"}}}, "exactly one"),
         ({"traits": {"t": {"sumstats": "s"}}}, "need `panel`"),
-        ({"atlases": {"a": {"expression": "c.h5ad"}}}, "need `cell_type`"),
+        ({"atlases": {"a": {"expression": "c.tsv", "cell_scores": True}}}, "needs counts"),
         ({"cohorts": {"a": COHORT}, "checksums": {"https://x.test/f": "md5:0"}}, "no input comes"),
         ({"cohorts": {"a": COHORT}, "chains": {"hg19ToHg38": "c"}}, "'hg19ToHg38' is not"),
     ],

@@ -7,7 +7,6 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from surgepic.io.results import read_tsv
 from tests.support.needs import shared
-from tests.support.real_traits import annotation
 from tests.support.workflow import run_workflow
 
 
@@ -15,9 +14,6 @@ from tests.support.workflow import run_workflow
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cells")
     cells = anndata.read_h5ad(shared("data/cells/kang2018_8donors.h5ad"))[::3].copy()
-    cells.var["symbol"] = (
-        annotation().set_index("gene_id")["symbol"].reindex(cells.var_names).fillna("")
-    )
     cells.write_h5ad(folder / "human.h5ad")
     other = cells.copy()
     other.var = pd.DataFrame(index=[f"other{number:04}" for number in range(cells.n_vars)])
@@ -29,7 +25,7 @@ def run(tmp_path_factory):
     }
     labelled = {"expression": "human.h5ad", "cell_type": "cell_type", "max_mitochondrial": 1}
     atlases = {
-        "unlabelled": {"expression": "human.h5ad"},
+        "unlabelled": {"expression": "human.h5ad", "genes": trait["genes"]},
         "labelled": labelled,
         "other": labelled | {"expression": "other.h5ad", "orthologues": "pairs.csv"},
     }

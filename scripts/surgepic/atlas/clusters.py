@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.atlas.embedding import graph_of
-from surgepic.genome.genes import gene_names
+from surgepic.genome.genes import gene_names, match_genes
 
 CLUSTERED_CELLS = 30_000
 VOTERS = 15
@@ -34,7 +34,16 @@ def cluster_labels(
     return pd.Categorical.from_codes(ranks[clusters], names)
 
 
-def marker_genes(specificity: pd.DataFrame, genes: pd.DataFrame) -> list[str]:
+def marker_genes(
+    specificity: pd.DataFrame, genes: pd.DataFrame, annotation: pd.DataFrame | None
+) -> list[str]:
     """For each column of t statistics, the names of the genes most raised in that cell type."""
+    if annotation is not None:
+        known = (
+            annotation["symbol"]
+            .reset_index(drop=True)
+            .reindex(match_genes(genes["gene_id"], annotation))
+        )
+        genes = genes.assign(symbol=genes["symbol"].mask(genes["symbol"] == "", known.to_numpy()))
     named = specificity.set_axis(gene_names(genes))
     return [",".join(t[t > 0].nlargest(MARKERS).index) for _, t in named.items()]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from surgepic.genome.genes import gene_names, strip_version
+from surgepic.genome.genes import ORTHOLOGUE, gene_names, strip_version
 from surgepic.pvalues import benjamini_hochberg
 
-NAME_COLUMNS = ("gene_id", "symbol", "entrez_id")
+NAME_COLUMNS = ("gene_id", "symbol", "entrez_id", ORTHOLOGUE)
 
 log = logging.getLogger(__name__)
 

@@ -97,7 +97,7 @@ def _enrichment(run: Run, name: str, atlas: str) -> Iterator[Topic]:
         path = f"traits/{name}/rolypoly/{atlas}.tsv"
         yield Topic(
             f"RolyPoly on the atlas {atlas}",
-            "A second opinion, from all cell types at once. Its p-values are often too small.",
+            "A second opinion. It has little power, and polygenic traits give it false cell types.",
             [table(run.table(path), path, "cell_type status beta se p p_bonferroni")],
         )
     if (tested["p_bonferroni"] < SIGNIFICANCE).sum() > 1:
