@@ -56,7 +56,7 @@ def expected_rows():
     significant = first = 0
     for trait, tissues in zip(expected["trait"], expected["expected_tissues"], strict=True):
         p = p_values(trait, "gtex_v8")
-        wanted = p.index.str.startswith(tuple(tissues.split(",")))
+        wanted = p.index.str.startswith(tuple(tissues.split("|")))
         significant += p[wanted].min() < 0.05 / len(p)
         first += wanted[0]
     for measure, count, least in [

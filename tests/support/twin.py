@@ -14,7 +14,7 @@ from tests.support.genotype_files import write_genotypes
 from tests.support.study import write_small_study
 
 ALLELES = ["effect_allele", "other_allele"]
-TABLES = ("genes", "expression", "counts", "samples", "profiles", "scores")
+TABLES = ("orthologues", "genes", "expression", "counts", "samples", "profiles", "scores")
 KEYS = ["cell_id", "sample_id", "id", "kind", "context", "eqtl", "run", "cell_type", "gene_id"]
 KEYS += [
     "annotation",
@@ -45,6 +45,7 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
     summed |= {"expression_pcs": "auto"}
     counts = {"expression": "atlas.h5ad", "cell_type": "cell_type", "genes": "genes.tsv"}
     counts |= {"min_genes_per_cell": 10, "variable_genes": 180}
+    unlabelled = {key: value for key, value in counts.items() if key != "cell_type"}
     return {
         "gene_sets": ["gene_sets.gmt"],
         "cohorts": {
@@ -62,6 +63,7 @@ def config(genotypes="donors.vcf.gz", panel="panel.bed"):
             "pooled": counts | {"ldsc_seg": True, "rolypoly": True},
             "per_cell": counts | {"method": "published"},
             "table": {"expression": "profiles.tsv", "rolypoly": True},
+            "unlabelled": unlabelled | {"orthologues": "orthologues.tsv"},
         },
     }
 
@@ -117,6 +119,8 @@ def _add_files(folder, study, rng):
     expression = read_tsv(folder / "expression.tsv").set_index("gene_id")
     types = read_tsv(folder / "samples.tsv").set_index("sample_id")["cell_type"]
     write_tsv(expression.T.groupby(types).mean().T.reset_index(), folder / "profiles.tsv")
+    pairs = study.genes[["gene_id", "symbol"]]
+    write_tsv(pairs[pairs.index % 9 > 0], folder / "orthologues.tsv")
     names = {"gene_id": "GENE", "chrom": "CHR", "start": "START", "end": "STOP"}
     scores = study.genes[list(names)].rename(columns=names)
     p = rng.random(len(scores)) ** np.where(study.planted["trait_z"] != 0, 20, 1)

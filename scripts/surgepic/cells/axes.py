@@ -2,8 +2,8 @@
 
 A gene's counting noise is part of any axis that is computed from it. Its slope on that axis would
 then mirror its loading even among identical cells, and a trait that follows the differences between
-types would seem to vary within them. So the even genes get their slopes on the axes of the odd
-genes, and the reverse.
+types would seem to vary within them. So each half of the genes gets its slopes on the axes as
+the other half places the cells.
 """
 
 from dataclasses import dataclass
@@ -42,7 +42,8 @@ def type_axes(cells: CellStream, space: CellSpace, types: np.ndarray) -> TypeAxe
         for half in (0, 1):
             arrays = places[1 - half, numbers].ravel().astype(float), columns, starts
             other = sparse.csr_array(arrays, (len(numbers), slopes.shape[1]))
-            slopes[half::2] += (other.T.tocsr() @ logged[:, half::2]).T.toarray()
+            genes = np.flatnonzero(space.gene_halves == half)
+            slopes[genes] += (other.T.tocsr() @ logged[:, genes]).T.toarray()
     return TypeAxes(large, slopes.reshape(len(slopes), len(large), AXES))
 
 

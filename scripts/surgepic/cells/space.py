@@ -23,8 +23,8 @@ class CellSpace:
 
     means: np.ndarray  # by gene, of log-normalised values
     sds: np.ndarray  # by gene; 0 if it is seen in too few cells to standardise
-    # 2 x cells x PCs: what the even and the odd genes each add to the PCs. Their noise differs.
-    halves: np.ndarray
+    gene_halves: np.ndarray  # by gene: 0 or 1, in turn by mean
+    halves: np.ndarray  # 2 x cells x PCs: what each half of the genes adds to the PCs
 
     @property
     def points(self) -> np.ndarray:
@@ -47,12 +47,14 @@ def cell_space(cells: CellStream, batches: np.ndarray, rng: np.random.Generator)
     scores = principal_components(scaled, MOST_PCS, rng)
     loadings = scaled.transposed_times(scores[:, : max(above_noise(scaled, scores), FEWEST_PCS)])
     loadings /= np.maximum(np.linalg.norm(loadings, axis=0), np.finfo(np.float32).tiny)
-    split = np.hstack([loadings * (variable % 2 == half)[:, None] for half in (0, 1)]).astype(float)
+    means = logged.pooled().means[0]
+    turns = np.argsort(np.argsort(means.astype(np.float32), kind="stable")) % 2
+    split = np.hstack([loadings * (turns[variable, None] == half) for half in (0, 1)]).astype(float)
 
     both = (scaling.offset.clip(-CAP, CAP) @ split)[batches]
     for numbers, values in cells.logged():
         both[numbers] += scaling.apply(values[:, variable], batches[numbers]).departures @ split
-    return CellSpace(logged.pooled().means[0], sds, np.array(np.hsplit(both, 2), np.float32))
+    return CellSpace(means, sds, turns, np.array(np.hsplit(both, 2), np.float32))
 
 
 def _first_pass(
