@@ -8,13 +8,16 @@ from tests.support import links_ld as ld
 from tests.support.epic_panels import CHROMOSOMES
 from tests.support.rates import Rate, share
 
-LEAST_COVERAGE = 0.88
+LEAST_COVERAGE = 0.93
 POSITIONS = np.array([[-3.0, 0.0, 3.0]])
 MEAN_VARIANCE = 0.03  # of an effect, in z²: with LD, this adds about 0.5 to a variant's z²
 
 
-def heritability_rates(names, replicates, rng):
-    """The truth is the enrichment of the true eQTL effects, and the fit sees noisy estimates."""
+def heritability_rates(names, replicates, rng, links=(0, 0.15)):
+    """The truth is the enrichment of the true eQTL effects, and the fit sees noisy estimates.
+
+    `links` are the shares of heritability that act through the eQTLs of the high end.
+    """
     chromosomes = [ld.real_chromosome(chrom, rng) for chrom in names]
     baseline = ld.make_baseline(chromosomes)
     errors = {"main_se": 0.05, "interaction_se": 0.06}
@@ -27,7 +30,8 @@ def heritability_rates(names, replicates, rng):
         for u in POSITIONS[0]
     ]
     typical = np.concatenate(annotations[-1]).mean()
-    for name, part in {"no link": 0, "15% of heritability through the high end": 0.15}.items():
+    for part in links:
+        name = f"{part:.0%} of heritability through the high end" if part else "no link"
         variances = [MEAN_VARIANCE * (1 - part + part * one / typical) for one in annotations[-1]]
         z = ld.simulate_traits(chromosomes, variances, replicates, rng)
         tables = pd.concat(

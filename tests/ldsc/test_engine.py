@@ -9,7 +9,6 @@ from scipy import stats
 from surgepic.errors import InputError
 from surgepic.ldsc import scores
 from surgepic.ldsc.baseline import maf_annotations, panel_baseline
-from surgepic.ldsc.enrichment import fieller_interval
 from surgepic.ldsc.regression import add_each, jackknife_error, project, regression_weights
 from surgepic.ldsc.seg import near_genes, seg_table, specific_genes
 from surgepic.ldsc.trait import trait_variants
@@ -73,18 +72,6 @@ def test_the_jackknife_error_of_a_mean_is_its_standard_error():
     values = np.random.default_rng(1).normal(size=20)
     fits = np.append(values.mean(), (values.sum() - values) / 19)
     assert jackknife_error(fits) == pytest.approx(stats.sem(values))
-
-
-@pytest.mark.parametrize(("top", "bottom"), [(3, 2), (3, 0.3), (-3, 0.3), (0.1, 0.3)])
-def test_an_interval_holds_the_ratios_that_a_t_test_accepts(top, bottom):
-    noise = stats.zscore(np.random.default_rng(1).normal(size=(20, 2)))
-    values = noise + np.array([top, bottom])
-    fits = np.vstack([values.mean(axis=0), (values.sum(axis=0) - values) / 19])
-    low, high = fieller_interval(fits[:, :1], fits[:, 1:], stats.t.ppf(0.975, 19))
-    # A negative denominator is ruled out, and with it the far branch of the set.
-    ratios = np.sign(top) * np.geomspace(0.01, 1000, 200)
-    accepted = stats.ttest_1samp(values[:, :1] - ratios * values[:, 1:], 0).pvalue > 0.05
-    assert (accepted == ((low < ratios) & (ratios < high))).all()
 
 
 def test_the_baseline_leaves_out_the_mhc_and_rare_variants_for_either_allele():

@@ -73,6 +73,7 @@ def test_the_planted_end_is_the_most_enriched(study):
     assert (table["low"] < table["enrichment"]).all()
     assert (table["enrichment"] < table["high"]).all()
     assert best["low"] > 1
+    assert ((table["p"] < 0.05) == ((table["low"] > 1) | (table["high"] < 1))).all()
 
 
 def test_effects_that_are_all_noise_give_no_enrichment(study):

@@ -4,20 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
 from surgepic.genome.ld import ReadRows
 from surgepic.ldsc.baseline import Baseline, is_common
-from surgepic.ldsc.regression import (
-    Projection,
-    add_each,
-    jackknife_covariance,
-    jackknife_error,
-)
+from surgepic.ldsc.interval import ALPHA, RatioTest, interval_and_p
+from surgepic.ldsc.regression import Projection, add_each, jackknife_error
 from surgepic.ldsc.scores import ld_scores
+from surgepic.ldsc.trait import TraitVariants
+from surgepic.ldsc.variance import block_variances
 from surgepic.ledger import TESTED
-
-UPPER_QUANTILE = 0.975
 
 
 @dataclass(frozen=True)
@@ -60,7 +56,11 @@ def join_scored(parts: list[ScoredAnnotations]) -> ScoredAnnotations:
 
 
 def enrichments(
-    projection: Projection, baseline: Baseline, scored: ScoredAnnotations, combinations: np.ndarray
+    projection: Projection,
+    baseline: Baseline,
+    trait: TraitVariants,
+    scored: ScoredAnnotations,
+    combinations: np.ndarray,
 ) -> pd.DataFrame:
     """A row for each of the annotations `scored @ combinations`, fitted with the baseline.
 
@@ -75,15 +75,15 @@ def enrichments(
     h2 = baseline.sizes @ fit.baseline + fit.added * size
     overall = h2 / baseline.sizes[0]
 
-    low, high = fieller_interval(inside, overall, stdtrit(fit.df, UPPER_QUANTILE))
-    excess = inside - overall
+    variances = block_variances(baseline, trait, scored.scores, projection, combinations)
+    low, high, p = interval_and_p(RatioTest(inside, overall, fit.added, variances), null=1)
     table = pd.DataFrame(
         {
             "enrichment": inside[0] / overall[0],
             "se": jackknife_error(inside / overall),
             "low": low,
             "high": high,
-            "p": 2 * stdtr(fit.df, -np.abs(excess[0]) / jackknife_error(excess)),
+            "p": p,
             "coefficient": fit.added[0],
             "coefficient_se": jackknife_error(fit.added),
             "h2": h2[0],
@@ -106,27 +106,4 @@ def enrichments(
 def _heritable(projection: Projection, baseline: Baseline) -> np.ndarray:
     """Whether, under the baseline alone, the interval of the trait's heritability is above zero."""
     h2 = projection.baseline @ baseline.sizes
-    return h2[0] > stdtrit(len(h2) - 2, UPPER_QUANTILE) * jackknife_error(h2)
-
-
-def fieller_interval(
-    numerator: np.ndarray, denominator: np.ndarray, quantile: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The ratios r for which numerator - r * denominator is within `quantile` errors of 0.
-
-    This allows for noise in the denominator. Where that might be zero, an end is infinite.
-    """
-
-    def term(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return first[0] * second[0] - quantile**2 * jackknife_covariance(first, second)
-
-    square = term(denominator, denominator)
-    centre = term(numerator, denominator) / square
-    discriminant = centre**2 - term(numerator, numerator) / square
-    half = np.sqrt(np.maximum(discriminant, 0))
-    above = (discriminant > 0) & (numerator[0] / denominator[0] > centre)
-    below = (discriminant > 0) & ~above
-    return (
-        np.select([square > 0, above], [centre - half, centre + half], -np.inf),
-        np.select([square > 0, below], [centre + half, centre - half], np.inf),
-    )
+    return h2[0] > stdtrit(len(h2) - 2, 1 - ALPHA / 2) * jackknife_error(h2)

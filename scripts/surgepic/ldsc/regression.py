@@ -25,6 +25,7 @@ class Projection:
     gram: np.ndarray  # fits x F x F: products of the further columns' residuals
     moments: np.ndarray  # fits x F: their products with chi-square
     norms: np.ndarray  # F: the further columns' lengths before projection
+    intercepts: np.ndarray  # F + 1: in the full data, for each further column and for chi-square
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ def regression_weights(
     return 1 / (expected**2 * np.maximum(weight_scores, 1))
 
 
+def block_edges(variants: int, blocks: int) -> np.ndarray:
+    return np.linspace(0, variants, blocks + 1).astype(int)
+
+
 def project(
     chi_square: np.ndarray,
     n: np.ndarray,
@@ -59,9 +64,8 @@ def project(
     blocks: int,
 ) -> Projection:
     """Both arrays of LD scores are variants x columns, with the variants in genome order."""
-    edges = np.linspace(0, len(n), blocks + 1).astype(int)
     products = []
-    for start, stop in pairwise(edges):
+    for start, stop in pairwise(block_edges(len(n), blocks)):
         rows = slice(start, stop)
         design = np.column_stack(
             [
@@ -85,6 +89,7 @@ def project(
         gram=residual[:, :-1, :-1],
         moments=residual[:, :-1, -1],
         norms=np.sqrt(np.diag(total)[rest][:-1]),
+        intercepts=solved[0, 0],
     )
 
 

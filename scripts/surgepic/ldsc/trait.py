@@ -65,13 +65,14 @@ def report(trait: TraitVariants, name: str) -> None:
         )
 
 
+def trait_weights(baseline: Baseline, trait: TraitVariants) -> np.ndarray:
+    total = baseline.scores.sum(axis=1, dtype=float)[trait.rows]
+    return regression_weights(trait.chi_square, trait.n, total, baseline.weight_scores[trait.rows])
+
+
 def project_trait(baseline: Baseline, trait: TraitVariants, further: np.ndarray) -> Projection:
     """Regress the trait, given `further` LD scores for each of the baseline's variants."""
-    scores = baseline.scores[trait.rows]
-    total = scores.sum(axis=1, dtype=float)
-    weights = regression_weights(
-        trait.chi_square, trait.n, total, baseline.weight_scores[trait.rows]
-    )
+    scores, weights = baseline.scores[trait.rows], trait_weights(baseline, trait)
     return project(
         trait.chi_square, trait.n, weights, scores, further[trait.rows], blocks=trait.blocks
     )

@@ -151,11 +151,11 @@ def heritability_table(
 
     curve = curve_weights(positions)
     projection = project_trait(baseline, trait, scored.scores)
-    chosen = raw = enrichments(projection, baseline, scored, curve.squares)
+    chosen = raw = enrichments(projection, baseline, trait, scored, curve.squares)
     sizes = scored.with_baseline[0]
     noise_share = pd.Series(sizes @ curve.noise) / (sizes @ curve.squares)
     if subtract_noise:
-        chosen = enrichments(projection, baseline, scored, curve.squares - curve.noise)
+        chosen = enrichments(projection, baseline, trait, scored, curve.squares - curve.noise)
         chosen.loc[noise_share > MOST_NOISE] = np.nan
         chosen = chosen.fillna({"status": "the eQTL effects are almost all noise"})
     raw = raw[["enrichment", "low", "high"]].add_prefix("raw_")
