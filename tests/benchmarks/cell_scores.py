@@ -80,9 +80,7 @@ def write_many(bank, copies, path, rng):
                 sparse_dataset(file["X"]).append(part)
             else:
                 part.indptr = part.indptr.astype(np.int64)
-                write_elem(
-                    file, "X", part, dataset_kwargs={"chunks": (2**18,), "maxshape": (None,)}
-                )
+                write_elem(file, "X", part, dataset_kwargs={"chunks": (2**18,)})
 
 
 def run(quick=False):

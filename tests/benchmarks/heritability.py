@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from surgepic.io.results import write_arrays
@@ -42,8 +43,9 @@ def write_study(folder):
     z = ld.simulate_traits([chromosome], [variance], 1, rng, causal=1)[:, 0]
     baseline = panel_baseline(variants, chromosome.read_rows, window=ld.WINDOW)
 
-    variants.to_parquet(folder / "variants.parquet")
+    variants.assign(effect_allele="A", other_allele="G").to_parquet(folder / "variants.parquet")
     write_dosages(calls.astype(float), folder / "dosages.npy")
+    pd.DataFrame().to_parquet(folder / "sizes.parquet")
     ids = variants["variant_id"].to_numpy()
     named = pairs.assign(variant_id=ids[pairs["variant_row"]])
     named.to_parquet(folder / "surge.parquet")
@@ -59,7 +61,7 @@ def our_curve(folder):
     files = {"baseline": folder / "baseline.npz", "contexts": folder / "contexts.npz"}
     files |= {key: [folder / "variants.parquet"] for key in ("variants", "cohort_variants")}
     files |= {key: [folder / f"{key}.parquet"] for key in ("standard", "surge")}
-    files["dosages"] = [folder / "dosages.npy"]
+    files |= {"dosages": [folder / "dosages.npy"], "sizes": folder / "sizes.parquet"}
     settings = {"baseline_ld": None, "ld_window": ld.WINDOW}
     sides = {"builds": ["GRCh37"] * 2, "names": ("cohort", "panel")}
     scored = score_eqtl_effects(files, settings, ["22"], ["22"], Ledger(), **sides)

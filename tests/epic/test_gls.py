@@ -137,7 +137,9 @@ def test_block_robust_errors_are_hc2_when_a_few_lone_genes_carry_the_column():
     y, x = (sm.OLS(one, given).fit().resid for one in (outcome, model.weights * column))
     theirs = sm.OLS(y, x).fit()
     assert theirs.HC2_se[0] > 1.1 * theirs.HC0_se[0]
-    assert enrich(model, column[:, None], average).se[0] == pytest.approx(theirs.HC2_se[0])
+    shrinkage = (genes - given.shape[1] - 1) / (genes - 1)
+    ours = enrich(model, column[:, None], average).se[0]
+    assert ours == pytest.approx(theirs.HC2_se[0] / shrinkage**0.5)
 
 
 def test_forward_selection_tests_each_cell_type_given_all_those_chosen_before():

@@ -18,6 +18,7 @@ LEAST_OF_A_TYPE = 20
 COMPONENTS = 15
 CAP = 10
 NEIGHBOURS = 15
+EPOCHS, LEARNING_RATE = 200, 0.1
 
 
 def sample_cells(cells: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -38,14 +39,17 @@ def sample_components(logged: sparse.csr_array, rng: np.random.Generator) -> np.
 
 def plane_layout(components: np.ndarray) -> np.ndarray:
     """Points x 2, from points x PCs. Too few points for a UMAP keep their first two PCs."""
+    components = components * np.where(
+        (components**3).sum(axis=0) < 0, -1, 1
+    )  # signs are arbitrary
     plane = np.pad(components, ((0, 0), (0, 2)))[:, :2]
     if len(components) <= 2 * NEIGHBOURS or not plane.std(axis=0).all():
         return plane
     import scanpy
 
     cells = graph_of(components)
-    # From the PCs: UMAP's spectral start is arbitrary where cell types share no neighbours.
-    scanpy.tl.umap(cells, init_pos=plane, random_state=0)
+    # From the PCs and in small steps, or cell types that share no neighbours would drift at random.
+    scanpy.tl.umap(cells, init_pos=plane, maxiter=EPOCHS, alpha=LEARNING_RATE, random_state=0)
     return cells.obsm["X_umap"]
 
 

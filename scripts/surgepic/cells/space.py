@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from surgepic.cells.combat import combat
@@ -62,15 +63,18 @@ def _first_pass(
 ) -> tuple[np.ndarray, Moments, Moments, sparse.csr_array]:
     """How often each gene is seen, its moments, its logarithm's by batch, and the sample."""
     sizes = np.bincount(batches)[:, None]
-    choose = sparse.eye_array(len(cells), dtype=np.float32, format="csr")[sample].tocsc()
+    place = pd.Index(sample).get_indexer(np.arange(len(cells)))
     seen, normalised = np.zeros(cells.n_genes, int), np.zeros((2, 1, cells.n_genes))
     logged = np.zeros((2, len(sizes), cells.n_genes))
-    sampled = sparse.csr_array((len(sample), cells.n_genes), dtype=np.float32)
+    parts, owners = [], []
     for numbers, values in cells.logged():
         seen += np.bincount(values.indices, minlength=cells.n_genes)
         normalised += power_sums(values.expm1(), np.zeros_like(numbers), 1)
         logged += power_sums(values, batches[numbers], len(sizes))
-        sampled += choose[:, numbers].tocsr() @ values
+        parts.append(values[chosen := np.flatnonzero(place[numbers] >= 0)])
+        owners.append(place[numbers[chosen]])
+    joining = sparse.eye_array(len(sample), dtype=np.float32, format="csr")[np.concatenate(owners)]
+    sampled = joining.T.tocsr() @ sparse.vstack(parts, format="csr")
     return seen, Moments(sizes.sum(keepdims=True), *normalised), Moments(sizes, *logged), sampled
 
 

@@ -71,7 +71,9 @@ def fit_design(model: GeneModel, design: EnrichmentDesign) -> Enrichment:
     slopes, residuals, df = _regress(model, design)
     variance = design.inflation * np.square(residuals).sum(axis=0) / df
     if model.block_starts is not None:
-        variance = np.maximum(variance, _block_variance(design, residuals, model.block_starts))
+        robust = _block_variance(design, residuals, model.block_starts)
+        # The covariates shrink the residuals too, which matters with few genes.
+        variance = np.maximum(variance, robust * (len(residuals) - 1) / df)
     beta, se = slopes / design.lengths, np.sqrt(variance) / design.lengths
     log10_p = log10_t_tail(beta / se, min(df, model.most_df))
     return Enrichment(beta, se, log10_p, design.directions / np.sqrt(design.inflation))

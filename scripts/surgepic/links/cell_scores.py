@@ -59,11 +59,16 @@ def stretch_sums(cells: CellStream, scored: ScoredGenes) -> np.ndarray:
     model, stretches = scored.model, _stretches(scored.model)
     basis = model.nuisance_basis(scored.level)
     residuals = model.weights * (model.outcome - basis @ (basis.T @ model.outcome))
-    by_stretch = sparse.csr_array((residuals, (np.arange(len(residuals)), stretches)))
-    weights = (scored.standardising.T @ by_stretch).tocsr()
-    sums = np.tile(-(scored.means @ weights).astype(np.float32), (len(cells), 1))
+    # A gene of the counts stands for at most one of the trait's.
+    weights = scored.standardising.T @ residuals
+    columns = ((scored.standardising.T != 0) @ stretches).astype(np.int32)
+    count = stretches.max() + 1
+    offsets = np.bincount(columns, scored.means * weights, count)
+    sums = np.tile(-offsets.astype(np.float32), (len(cells), 1))
     for numbers, logged in cells.logged():
-        sums[numbers] += (logged @ weights).toarray()
+        # Values that land in one place are added up.
+        arrays = logged.data * weights[logged.indices], columns[logged.indices], logged.indptr
+        sums[numbers] += sparse.csr_array(arrays, (len(numbers), count)).toarray()
     return sums
 
 
