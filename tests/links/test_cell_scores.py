@@ -108,7 +108,7 @@ def test_scores_are_binned_along_each_context():
     assert context_table(scores, pd.DataFrame()).columns.tolist() == table.columns.tolist()
 
 
-@pytest.mark.parametrize(("candidates", "least"), [(6000, 1), (1200, 0.9)])
+@pytest.mark.parametrize(("candidates", "least"), [(4000, 1), (1200, 0.9)])
 def test_neighbourhoods_are_the_nearest_points(monkeypatch, candidates, least):
     monkeypatch.setattr(nearest, "CANDIDATES", candidates)
     monkeypatch.setattr(nearest, "PATCH_CELLS", candidates // 20)

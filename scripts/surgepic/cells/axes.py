@@ -9,7 +9,6 @@ the other half places the cells.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from surgepic.cells.space import CellSpace
 from surgepic.cells.stream import CellStream
@@ -34,17 +33,14 @@ def type_axes(cells: CellStream, space: CellSpace, types: np.ndarray) -> TypeAxe
         on_axes = _places_on_axes(space.halves[:, own], np.log(cells.size_factors[own]))
         places[:, own, : on_axes.shape[2]] = on_axes
 
-    firsts = AXES * np.where(np.isin(types, large), np.searchsorted(large, types), 0)
-    slopes = np.zeros((len(space.means), len(large) * AXES), np.float32)
+    both, halves = np.hstack(places), space.gene_halves[:, None]
+    slopes = np.zeros((len(space.means), len(large), AXES), np.float32)
     for numbers, logged in cells.logged() if len(large) else ():
-        columns = (firsts[numbers, None] + np.arange(AXES)).ravel()
-        starts = AXES * np.arange(len(numbers) + 1)
-        for half in (0, 1):
-            arrays = places[1 - half, numbers].ravel().astype(float), columns, starts
-            other = sparse.csr_array(arrays, (len(numbers), slopes.shape[1]))
-            genes = np.flatnonzero(space.gene_halves == half)
-            slopes[genes] += (other.T.tocsr() @ logged[:, genes]).T.toarray()
-    return TypeAxes(large, slopes.reshape(len(slopes), len(large), AXES))
+        for column in np.flatnonzero(np.isin(large, types[numbers])):
+            own = np.flatnonzero(types[numbers] == large[column])
+            on_first, on_second = np.hsplit(logged[own].T @ both[numbers[own]], 2)
+            slopes[:, column] += np.where(halves, on_first, on_second)
+    return TypeAxes(large, slopes)
 
 
 def _places_on_axes(halves: np.ndarray, log_depth: np.ndarray) -> np.ndarray:

@@ -40,10 +40,13 @@ class Moments:
 
 def power_sums(values: sparse.csr_array, groups: np.ndarray, n_groups: int) -> np.ndarray:
     """The sums and the sums of squares of cells x genes values: 2 x groups x genes."""
-    places, data = flat_places(values, groups), values.data.astype(float)
-    size = n_groups * values.shape[1]
-    sums = [np.bincount(places, power, size) for power in (data, data * data)]
-    return np.reshape(sums, (2, n_groups, -1))
+    places = flat_places(values, groups) if n_groups > 1 else values.indices
+    shape, ones = (n_groups * values.shape[1], values.shape[0]), np.ones(values.shape[0])
+    # A product with ones adds in the same order as `bincount`, in half the time.
+    spread = sparse.csc_array((values.data.astype(float), places, values.indptr), shape)
+    sums = spread @ ones
+    spread.data *= spread.data
+    return np.reshape([sums, spread @ ones], (2, n_groups, -1))
 
 
 def flat_places(values: sparse.csr_array, groups: np.ndarray) -> np.ndarray:

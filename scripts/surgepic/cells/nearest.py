@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 NEIGHBOURS = 30
-CANDIDATES = 6000
+CANDIDATES = 4000
 PATCH_CELLS = 300
 LLOYD_STEPS = 3
 

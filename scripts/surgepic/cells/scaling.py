@@ -58,15 +58,20 @@ class Scaling:
     cap: float
 
     def apply(self, logged: sparse.csr_array, batches: np.ndarray) -> ScaledCells:
+        # By column the values have one order, whatever order the input file had.
+        departures = self.departures(logged, batches).tocsc()
+        present, batches = np.unique(batches, return_inverse=True)
+        baselines = self.offset[present].astype(np.float32).clip(-self.cap, self.cap)
+        return ScaledCells(departures, baselines, np.eye(len(present), dtype=np.float32)[batches])
+
+    def departures(self, logged: sparse.csr_array, batches: np.ndarray) -> sparse.csr_array:
+        """Each stored value's scaled one, less that of a zero count."""
         present, batches = np.unique(batches, return_inverse=True)
         slope, offset = (a[present].astype(np.float32) for a in (self.slope, self.offset))
-        baselines = offset.clip(-self.cap, self.cap)
         places = flat_places(logged, batches)
         scaled = (slope.take(places) * logged.data + offset.take(places)).clip(-self.cap, self.cap)
-        scaled -= baselines.take(places)
-        # By column the values have one order, whatever order the input file had.
-        departures = with_values(logged, scaled).tocsc()
-        return ScaledCells(departures, baselines, np.eye(len(present), dtype=np.float32)[batches])
+        scaled -= offset.clip(-self.cap, self.cap).take(places)
+        return with_values(logged, scaled)
 
 
 def standardising(logged: Moments, slope: np.ndarray, offset: np.ndarray, *, cap: float) -> Scaling:

@@ -54,7 +54,7 @@ def cell_space(cells: CellStream, batches: np.ndarray, rng: np.random.Generator)
 
     both = (scaling.offset.clip(-CAP, CAP) @ split)[batches]
     for numbers, values in cells.logged():
-        both[numbers] += scaling.apply(values[:, variable], batches[numbers]).departures @ split
+        both[numbers] += scaling.departures(values[:, variable], batches[numbers]) @ split
     return CellSpace(means, sds, turns, np.array(np.hsplit(both, 2), np.float32))
 
 
@@ -69,7 +69,11 @@ def _first_pass(
     parts, owners = [], []
     for numbers, values in cells.logged():
         seen += np.bincount(values.indices, minlength=cells.n_genes)
-        normalised += power_sums(values.expm1(), np.zeros_like(numbers), 1)
+        normalised += power_sums(
+            sparse.csr_array((np.expm1(values.data), values.indices, values.indptr), values.shape),
+            np.zeros_like(numbers),
+            1,
+        )
         logged += power_sums(values, batches[numbers], len(sizes))
         parts.append(values[chosen := np.flatnonzero(place[numbers] >= 0)])
         owners.append(place[numbers[chosen]])
