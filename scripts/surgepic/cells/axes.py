@@ -33,7 +33,7 @@ def type_axes(cells: CellStream, space: CellSpace, types: np.ndarray) -> TypeAxe
         on_axes = _places_on_axes(space.halves[:, own], np.log(cells.size_factors[own]))
         places[:, own, : on_axes.shape[2]] = on_axes
 
-    both, halves = np.hstack(places), space.gene_halves[:, None]
+    both, halves = np.hstack([*places]), space.gene_halves[:, None]
     slopes = np.zeros((len(space.means), len(large), AXES), np.float32)
     for numbers, logged in cells.logged() if len(large) else ():
         for column in np.flatnonzero(np.isin(large, types[numbers])):
