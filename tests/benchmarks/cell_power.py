@@ -1,6 +1,7 @@
 """The cells of a planted state that are called at FDR 0.1, beside scDRS."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,9 +27,14 @@ def calls(cells, fold, rng):
     return called @ np.column_stack([inside, ~inside]).astype(int), inside.sum()
 
 
+def without_last_gene(cells):
+    """scDRS 1.0.2 crashes on exactly 1,000 genes, where it has ten for each of its bins."""
+    return replace(cells, counts=cells.counts[:, :-1], genes=cells.genes[:-1])
+
+
 def run(quick=False):
     rng, draws = np.random.default_rng(1), 1 if quick else 5
-    sets = {f"{name}'s real cells": real_cells(name) for name in REAL}
+    sets = {f"{name}'s real cells": without_last_gene(real_cells(name)) for name in REAL}
     sets["5,000 simulated cells with all genes"] = genome_wide_cells(5000, rng)
     figures = []
     for name, cells in sets.items():
