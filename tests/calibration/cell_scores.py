@@ -69,6 +69,6 @@ def run(quick=False):
     for name, cells in (sets | {"Simulated, all genes": data.genome_wide_cells(5000, rng)}).items():
         rows += null_rows(name, cells, traits, 1 if quick else 20, rng)
     for name, cells in sets.items():
-        rows.append(uniform_type_row(name, cells, traits, 1 if quick else 30, rng))
+        rows.append(uniform_type_row(name, cells, traits, 1 if quick else 100, rng))
         rows += [state_row(name, cells, fold, traits, 1 if quick else 10, rng) for fold in (2, 3)]
     return rows

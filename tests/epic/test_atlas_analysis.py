@@ -10,7 +10,11 @@ from surgepic.epic.correlation import no_correlation
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from tests.support.epic_expected import expected, gene_results, tissues
+from tests.support.links_bridge import trait_genes
 
+ONLY_JOINT = dict.fromkeys(
+    ["n_snps_common", "n_snps_rare", "log10_p_common", "log10_p_rare", "log10_p_snp_mean"], np.nan
+)
 both_methods = pytest.mark.parametrize("adjusted", [True, False])
 
 
@@ -49,6 +53,19 @@ def test_forward_selection_keeps_independent_cell_types_only(two_signals):
         ["second", True, 2, ""],
     ]
     assert table["p"][1] < 1e-10 < 0.01 < table["p_conditional"][1]
+
+
+def test_noisy_copies_of_one_cell_type_are_one_signal_however_strong():
+    rng = np.random.default_rng(1)
+    profiles, true = (
+        pd.DataFrame(rng.exponential(size=(6000, 12))).add_prefix("other "),
+        rng.exponential(size=6000),
+    )
+    profiles[["one", "two"]] = true[:, None] + rng.normal(0, 0.5, (6000, 2))
+    genes = trait_genes(0.8 * true + rng.normal(size=6000), rng)
+    table = analyse(genes.assign(**ONLY_JOINT), no_correlation(), profiles).conditional
+    assert table["p_conditional"].max() < 1e-10
+    assert table["independent"].tolist() == [True, False]
 
 
 def test_drivers_are_enriched_in_the_cell_types_markers(two_signals):

@@ -142,7 +142,8 @@ def test_block_robust_errors_are_hc2_when_a_few_lone_genes_carry_the_column():
     assert ours == pytest.approx(theirs.HC2_se[0] / shrinkage**0.5)
 
 
-def test_forward_selection_tests_each_cell_type_given_all_those_chosen_before():
+def test_forward_selection_tests_each_cell_type_given_all_those_chosen_before(monkeypatch):
+    monkeypatch.setattr("surgepic.epic.cell_types.LEAST_KEPT", 0)
     model, expression, average, covariance = problem(True)
     candidates = expression[["Liver", "Lung", "Pancreas", "Spleen"]]
     outcome = model.outcome + stats.zscore(candidates.to_numpy()) @ [8, 6, 4, 2]

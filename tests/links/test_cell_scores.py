@@ -14,7 +14,7 @@ from surgepic.links import cell_summaries
 from surgepic.links.cell_scores import SCORES, cell_table
 from surgepic.links.cell_summaries import context_table, type_table
 from tests.support.links_bridge import trait_genes
-from tests.support.scored_cells import poisson_cells, raised, with_state
+from tests.support.scored_cells import Cells, poisson_cells, raised, with_state
 
 GENES = 900
 
@@ -96,6 +96,19 @@ def test_few_genes_or_one_stretch_give_blanks_and_a_reason(study, change):
     assert scores.isna().all(axis=None)
     table = type_table(scores, pd.Series(cells.types), cells.heterogeneity(trait))
     assert set(table["status"]) == {cell_summaries.TOO_FEW_GENES}
+
+
+def test_copies_of_one_cell_are_not_heterogeneous(study):
+    cells, trait, markers = study
+    rows = np.where(cells.types == "b", np.argmax(cells.types == "b"), np.arange(900))
+    p = Cells(cells.counts[rows], cells.genes, cells.types).heterogeneity(raised(trait, markers))
+    assert p.isna().to_dict() == {"a": False, "b": True}
+
+
+def test_a_neighbourhood_of_all_the_cells_has_no_score(study):
+    cells, trait, _ = study
+    scores = Cells(cells.counts[:30], cells.genes, cells.types[:30]).scores(trait)
+    assert scores.notna().sum().tolist() == [30] * 3 + [0] * 3
 
 
 def test_scores_are_binned_along_each_context():

@@ -15,6 +15,9 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cells")
     cells = anndata.read_h5ad(shared("data/cells/kang2018_8donors.h5ad"))[::3].copy()
     cells.write_h5ad(folder / "human.h5ad")
+    partly = cells.copy()
+    partly.obs["cell_type"] = partly.obs["cell_type"].cat.remove_categories("B cells")
+    partly.write_h5ad(folder / "partly.h5ad")
     other = cells.copy()
     other.var = pd.DataFrame(index=[f"other{number:04}" for number in range(cells.n_vars)])
     other.write_h5ad(folder / "other.h5ad")
@@ -27,6 +30,7 @@ def run(tmp_path_factory):
     atlases = {
         "unlabelled": {"expression": "human.h5ad", "genes": trait["genes"]},
         "labelled": labelled,
+        "partly": labelled | {"expression": "partly.h5ad"},
         "other": labelled | {"expression": "other.h5ad", "orthologues": "pairs.csv"},
     }
     run_workflow(folder, {"traits": {"t": trait}, "atlases": atlases})
@@ -48,10 +52,17 @@ def test_clusters_follow_the_withheld_labels_and_are_shown_with_their_markers(ru
     assert "cluster_" in (results / "findings.txt").read_text()
 
 
-def test_scores_do_not_depend_on_labels(run):
-    one, other = (
-        read_tsv(run[0] / f"traits/t/cells/{name}.tsv.gz") for name in ("labelled", "unlabelled")
-    )
+def test_cells_without_a_label_are_drawn_and_summed_up_but_have_no_profile(run):
+    results, truth = run
+    drawn = read_tsv(results / "atlases/partly/embedding.tsv.gz").set_index("cell_id")["cell_type"]
+    assert set(truth[drawn.index[drawn.isna()]]) == {"B cells"}
+    assert read_tsv(results / "traits/t/cells/partly.cell_types.tsv")["cell_type"].isna().sum() == 1
+    assert len(read_tsv(results / "traits/t/enrichment/partly.tsv")) == truth.nunique() - 1
+
+
+@pytest.mark.parametrize("kind", ["unlabelled", "partly"])
+def test_scores_do_not_depend_on_labels(run, kind):
+    one, other = (read_tsv(run[0] / f"traits/t/cells/{name}.tsv.gz") for name in ("labelled", kind))
     assert one["z"].notna().all()
     pd.testing.assert_frame_equal(one.drop(columns="cell_type"), other.drop(columns="cell_type"))
 

@@ -44,6 +44,7 @@ def marker_genes(
             .reset_index(drop=True)
             .reindex(match_genes(genes["gene_id"], annotation))
         )
-        genes = genes.assign(symbol=genes["symbol"].mask(genes["symbol"] == "", known.to_numpy()))
+        unnamed = gene_names(genes) == genes["gene_id"]
+        genes = genes.assign(symbol=genes["symbol"].mask(unnamed, known.to_numpy()))
     named = specificity.set_axis(gene_names(genes))
     return [",".join(t[t > 0].nlargest(MARKERS).index) for _, t in named.items()]

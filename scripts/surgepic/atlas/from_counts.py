@@ -72,7 +72,7 @@ def good_cells(
 def typed_cells(
     cells: pd.DataFrame, *, clustered: bool, ledger: Ledger, where: str
 ) -> pd.DataFrame:
-    """The good cells that have a `cell_type`, which alone make the profiles."""
+    """The good cells, once their types are checked. Only those with one make the profiles."""
     labelled = {"no cell type label": cells["cell_type"].notna()}
     kept = cells[ledger.sift("cells", "cell types", cells["cell_id"], labelled)]
     sizes = kept["cell_type"].value_counts(sort=False)
@@ -87,14 +87,17 @@ def typed_cells(
     if len(few := sizes[sizes < FEW_CELLS]):
         shown = ", ".join(f"{name} ({size})" for name, size in few.items())
         log.warning("%s: too few cells for a reliable profile of %s.", where, shown)
-    return kept.assign(cell_type=kept["cell_type"].cat.remove_unused_categories())
+    return cells.assign(cell_type=cells["cell_type"].cat.remove_unused_categories())
 
 
 def sum_by_type(pieces: Pieces, cells: pd.DataFrame, sample: pd.Index, n_genes: int) -> TypeSums:
-    """`cells` are the good cells, indexed by their row in the matrix, and `sample` some of them."""
+    """`cells` are the good cells, indexed by their row in the matrix, and `sample` some of them.
+
+    Those without a `cell_type` count only in the sample.
+    """
     rows, totals = cells.index.to_numpy(), cells["total"].to_numpy()
     types = cells["cell_type"].cat.codes.to_numpy()
-    sizes = np.bincount(types)[:, None]
+    sizes = np.bincount(types[types >= 0])[:, None]
     seen, sums = np.zeros(n_genes, int), np.zeros((3, 2, len(sizes), n_genes))
     choose = sparse.eye_array(len(rows), format="csr")[cells.index.get_indexer(sample)].tocsc()
     sampled = sparse.csr_array((len(sample), n_genes))
@@ -103,10 +106,13 @@ def sum_by_type(pieces: Pieces, cells: pd.DataFrame, sample: pd.Index, n_genes: 
         counts = piece[rows[span] - start]
         normalised = divide_cells(counts, totals[span] / DEPTH)
         logged = normalised.log1p()
-        seen += np.bincount(counts.indices, minlength=n_genes)
-        for total, values in zip(sums, (counts, normalised, logged), strict=True):
-            total += power_sums(values, types[span], len(sizes))
         sampled += choose[:, span].tocsr() @ logged
+        forms, typed = [counts, normalised, logged], types[span] >= 0
+        if not typed.all():
+            forms = [values[typed] for values in forms]
+        seen += np.bincount(forms[0].indices, minlength=n_genes)
+        for total, values in zip(sums, forms, strict=True):
+            total += power_sums(values, types[span][typed], len(sizes))
     return TypeSums(seen, sums[0, 0], Moments(sizes, *sums[1]), Moments(sizes, *sums[2]), sampled)
 
 

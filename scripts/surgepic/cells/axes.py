@@ -16,6 +16,7 @@ from surgepic.matrices import covariate_basis
 
 AXES = 5
 LEAST_CELLS = 50
+ROUNDING = 1e-5  # of the PCs, which are in single precision
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ def _places_on_axes(halves: np.ndarray, log_depth: np.ndarray) -> np.ndarray:
     """2 x cells x axes, centred and free of depth, which shifts a type's own genes most."""
     centred = log_depth - log_depth.mean()
     depth = covariate_basis(np.column_stack([centred, centred**2]))
+    least = ROUNDING * np.linalg.norm(halves)
     halves = halves - depth @ (depth.T @ halves)
     # The halves' own scatters: their product would pick the axes on which their noise agrees.
     axes = np.linalg.eigh((halves.mT @ halves).sum(axis=0))[1][:, ::-1][:, :AXES]
     places = halves @ axes
-    return places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-9)
+    lengths = np.linalg.norm(places, axis=1, keepdims=True)
+    return places / np.where(lengths > least, lengths, np.inf)

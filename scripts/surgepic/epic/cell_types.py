@@ -14,6 +14,9 @@ from surgepic.pvalues import SIGNIFICANCE
 FEW_GENES = "fewer than {} tested genes in the atlas"
 CONSTANT = "expression is the same for every gene"
 NO_CONTRAST = "expression does not differ from the average over cell types"
+# A noisy copy of a chosen type, with correlation r, keeps (1 - r) / (1 + r) of what it explains,
+# which is significant where the signal is strong. This share tells a copy down to r = 0.6.
+LEAST_KEPT = 0.25
 CONDITIONAL_COLUMNS = ["cell_type", "independent", "step", "p_conditional", "explained_by"]
 
 
@@ -44,8 +47,8 @@ def forward_selection(
     """A row for each column of `candidates` (genes x cell types, in the model's order).
 
     The strongest is chosen and joins the covariates; the rest are tested again, and those no
-    longer below `threshold` are explained by it. This repeats until none is left, which tells
-    independent cell types from those that share a signal.
+    longer below `threshold`, or that add little of what they explain alone, are explained by it.
+    This repeats until none is left, which tells independent types from those that share a signal.
     """
     rows = []
     chosen: list[str] = []
@@ -54,8 +57,10 @@ def forward_selection(
         baseline = np.column_stack([average, candidates[chosen].to_numpy(float)])
         fit = enrich(model, candidates[left].to_numpy(float), baseline)
         log10_p = pd.Series(fit.log10_p, left)
-        if chosen:
-            explained = log10_p[~(log10_p < np.log10(threshold))]
+        if not chosen:
+            needed = pd.Series(LEAST_KEPT * fit.explained, left)
+        else:
+            explained = log10_p[~((log10_p < np.log10(threshold)) & (fit.explained > needed[left]))]
             rows += [(name, False, len(chosen), 10**p, chosen[-1]) for name, p in explained.items()]
             log10_p = log10_p.drop(explained.index)
         if len(log10_p):

@@ -16,6 +16,7 @@ class Enrichment:
     beta: np.ndarray
     se: np.ndarray
     log10_p: np.ndarray
+    explained: np.ndarray  # the outcome's sum of squares that the column adds
     directions: np.ndarray  # genes x C: under the model's correlation, products are those of z
 
     @property
@@ -66,8 +67,8 @@ def fit_design(model: GeneModel, design: EnrichmentDesign) -> Enrichment:
     P holds under the null, but a strong locus ties its genes more closely than that. So the
     adjusted model takes the larger of the standard error under P and a block-robust one.
     """
-    if np.isnan(design.lengths).all():
-        return Enrichment(design.lengths, design.lengths, design.lengths, design.directions)
+    if np.isnan(none := design.lengths).all():
+        return Enrichment(none, none, none, none, design.directions)
     slopes, residuals, df = _regress(model, design)
     variance = design.inflation * np.square(residuals).sum(axis=0) / df
     if model.block_starts is not None:
@@ -76,7 +77,7 @@ def fit_design(model: GeneModel, design: EnrichmentDesign) -> Enrichment:
         variance = np.maximum(variance, robust * (len(residuals) - 1) / df)
     beta, se = slopes / design.lengths, np.sqrt(variance) / design.lengths
     log10_p = log10_t_tail(beta / se, min(df, model.most_df))
-    return Enrichment(beta, se, log10_p, design.directions / np.sqrt(design.inflation))
+    return Enrichment(beta, se, log10_p, slopes**2, design.directions / np.sqrt(design.inflation))
 
 
 def dfbetas(model: GeneModel, column: np.ndarray, baseline: np.ndarray) -> np.ndarray:

@@ -84,6 +84,8 @@ def cell_table(cells: CellStream, scored: ScoredGenes, neighbourhoods: np.ndarra
         arrays = np.ones(members.size, np.float32), members.ravel(), starts
         pooled = sparse.csr_array(arrays, (len(members), len(cells))) @ sums
         t[:, rows] = _one_sample_t(sums[rows]), _one_sample_t(pooled)
+    if neighbourhoods.shape[1] == len(cells):
+        t[1] = np.nan  # each is then all the cells, whose sums are zero
     columns = []
     for log10_p in log10_t_tail(t, sums.shape[1] - 1):
         columns += [upper_z_of_log10_p(log10_p), 10**log10_p, benjamini_hochberg(10**log10_p)]

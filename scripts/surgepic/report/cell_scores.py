@@ -10,13 +10,15 @@ from surgepic.plots.cell_scores import score_curves, score_map
 from surgepic.pvalues import SIGNIFICANCE
 from surgepic.report.page import Topic, picture, table
 from surgepic.report.run import Run
-from surgepic.report.words import listed
+from surgepic.report.words import counted, listed
 
 SHOWN_MARKERS = 3
+TELLING_SHARE = 0.02  # of a cell type
 MEANING = (
     "Whether the genes that a cell expresses more than other cells do have stronger associations. "
     "A neighbourhood is a cell and the 29 most like it, and a call is about them together. Calls "
-    f"are at an FDR of {CALLED_FDR}. Heterogeneity is a score that varies within a cell type."
+    f"are at an FDR of {CALLED_FDR}. Heterogeneity is a score that varies within a cell type, "
+    "for whatever reason, and says little where no cell of the type is called."
 )
 
 
@@ -39,7 +41,8 @@ def cluster_topic(run: Run, atlas: str) -> Topic:
     return Topic(
         f"Clusters of the atlas {atlas}",
         "It has no `cell_type`, so its cells were clustered. Markers are the genes most raised "
-        "in a cluster. A cluster may also be a batch, a donor or damaged cells.",
+        "in a cluster. A cluster may also be a batch, a donor, damaged cells "
+        "or only a range of depth.",
         [table(run.table(path), path)],
     )
 
@@ -71,17 +74,20 @@ def score_sentences(run: Run, stem: str, atlas: str | None = None) -> Iterator[s
         yield f"No cell of {whose} could be scored: it has {TOO_FEW_GENES}."
         return
     names = with_markers(run, atlas, types["cell_type"]) if atlas else types["cell_type"]
-    called = types["n_called_neighbourhood"]
-    most = called[(called > 0) & names.notna()].sort_values(ascending=False, kind="stable").index
+    names, called = names.fillna("the cells without a label"), types["n_called_neighbourhood"]
+    shares = (called / types["n_cells"]).sort_values(ascending=False, kind="stable")
     where = listed(
-        f"{names[row]} ({called[row] / types['n_cells'][row]:.0%} of it)"
-        for row in most
-        if called[row] >= called.sum() / 10
+        f"{names[row]} ({share:.0%})" for row, share in shares.items() if share >= TELLING_SHARE
     )
     yield (
-        f"Of the {types['n_cells'].sum():,} cells of {whose}, {types['n_called'].sum():,} are "
-        f"enriched alone and {called.sum():,} with their neighbours, at an FDR of {CALLED_FDR}"
-        + (f", mostly in {where}." if where else ".")
+        f"Among the {types['n_cells'].sum():,} cells of {whose}, the trait is enriched in "
+        f"{counted(types['n_called'].sum(), 'single cell')} and "
+        f"{counted(called.sum(), 'neighbourhood')}, at an FDR of {CALLED_FDR}."
+        + (f" Those neighbourhoods cover {where}." if where else "")
     )
-    if varying := listed(names[types["fdr_heterogeneity"] <= SIGNIFICANCE]):
-        yield f"The trait's score varies within {varying}."
+    # Where next to none is called, a varying score shows no cells in which the trait acts.
+    telling = (types["fdr_heterogeneity"] <= SIGNIFICANCE) & (shares >= TELLING_SHARE).reindex(
+        types.index
+    )
+    if varying := listed(names[telling]):
+        yield f"The trait's score varies within {varying}, at an FDR of {SIGNIFICANCE}."

@@ -87,6 +87,7 @@ def profile_cell_types(files: Files, outputs: Files, settings: Settings, *, seed
     write_atlas(atlas, outputs)
     totals = pd.to_numeric(sums.counts.sum(axis=1), downcast="integer")  # if they are whole
     described = {"cell_type": cell_types, "n_cells": sums.logged.cells[:, 0], "n_counts": totals}
+    described["median_counts"] = typed.groupby("cell_type", observed=True)["total"].median().array
     described["markers"] = marker_genes(atlas.specificity, atlas.genes, annotation)
     write_tsv(pd.DataFrame(described), outputs["cell_types"])
     components = pd.DataFrame(sample_components(sums.sample[:, chosen], rng), sample.index)
