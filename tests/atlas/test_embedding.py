@@ -1,8 +1,17 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
 from surgepic.atlas.embedding import plane_layout
+
+
+def test_no_job_loads_scanpy_just_by_starting():
+    modules = "surgepic.stages.atlases, surgepic.stages.cell_scores, surgepic.check.run"
+    code = f"import sys, surgepic.report.write, {modules}; print('scanpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_the_layout_keeps_clusters_apart():

@@ -115,6 +115,23 @@ def test_rolypoly_ranks_the_planted_cell_type_first(demo):
     assert best["p_bonferroni"] < 0.05
 
 
+@pytest.mark.parametrize(
+    "stem", ["traits/demo_trait/cells/demo_atlas", "links/demo/demo_trait/cells"]
+)
+def test_the_planted_cell_types_cells_are_called_and_no_others(demo, stem):
+    cells = result(demo, f"{stem}.tsv.gz")
+    called = (cells["fdr_neighbourhood"] <= 0.1).groupby(cells["cell_type"]).mean()
+    assert called.pop(PLANTED_CELL_TYPE) > 0.95
+    assert called.max() < 0.01
+
+
+def test_cells_scores_rise_towards_the_monocyte_end_of_a_context(demo):
+    with_monocytes = planted_correlations(demo)["monocyte"]
+    context = with_monocytes.abs().idxmax()
+    bins = result(demo, "links/demo/demo_trait/cells.contexts.tsv").query("context == @context")
+    assert np.sign(with_monocytes[context]) * bins["position"].corr(bins["mean_z"]) > 0.9
+
+
 def test_the_trait_is_found_at_the_monocyte_end_of_its_context(demo):
     with_monocytes = planted_correlations(demo)["monocyte"]
     context = with_monocytes.abs().idxmax()

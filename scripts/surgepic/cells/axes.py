@@ -22,20 +22,21 @@ ROUNDING = 1e-5  # of the PCs, which are in single precision
 @dataclass(frozen=True)
 class TypeAxes:
     types: np.ndarray  # the number of each type that has `LEAST_CELLS`
-    slopes: np.ndarray  # genes x those types x `AXES`, of log-normalised expression
+    slopes: np.ndarray  # genes x those types x (`AXES`, then the mean), of log-normalised values
 
 
 def type_axes(cells: CellStream, space: CellSpace, types: np.ndarray) -> TypeAxes:
     """In one pass. `types` numbers each cell's type from 0, and is -1 where it has none."""
     large = np.flatnonzero(np.bincount(types[types >= 0]) >= LEAST_CELLS)
-    places = np.zeros((2, len(cells), AXES), np.float32)
+    places = np.zeros((2, len(cells), AXES + 1), np.float32)
     for number in large:
         own = types == number
         on_axes = _places_on_axes(space.halves[:, own], np.log(cells.size_factors[own]))
         places[:, own, : on_axes.shape[2]] = on_axes
+        places[:, own, AXES] = 1 / own.sum()
 
     both, halves = np.hstack([*places]), space.gene_halves[:, None]
-    slopes = np.zeros((len(space.means), len(large), AXES), np.float32)
+    slopes = np.zeros((len(space.means), len(large), AXES + 1), np.float32)
     for numbers, logged in cells.logged() if len(large) else ():
         for column in np.flatnonzero(np.isin(large, types[numbers])):
             own = np.flatnonzero(types[numbers] == large[column])

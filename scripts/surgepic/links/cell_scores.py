@@ -93,14 +93,18 @@ def cell_table(cells: CellStream, scored: ScoredGenes, neighbourhoods: np.ndarra
 
 
 def heterogeneity_p(scored: ScoredGenes, slopes: np.ndarray) -> np.ndarray:
-    """For each type of `TypeAxes.slopes`: whether the trait's genes change along an axis."""
-    genes, types, count = slopes.shape
-    if not (scored.testable and types):
-        return np.full(types, np.nan)
-    slopes = scored.standardising @ slopes.reshape(genes, -1)
-    either_way = 2 * special.ndtr(-np.abs(enrich(scored.model, slopes, scored.level).z))
+    """For each type of `TypeAxes.slopes`: whether the trait's genes change along an axis.
+
+    That is given the type's own profile. Both halves of a cell's genes are divided by one total,
+    so noise in one half moves the other, each gene as far as it is expressed.
+    """
+    z = np.full((slopes.shape[1], slopes.shape[2] - 1), np.nan)
+    for number in range(len(z) * scored.testable):
+        own = scored.standardising @ slopes[:, number]
+        mean = own[:, -1] - scored.standardising @ scored.means
+        z[number] = enrich(scored.model, own[:, :-1], np.column_stack([scored.level, mean])).z
     with np.errstate(invalid="ignore"):
-        return cauchy(either_way.reshape(types, count).T, np.ones(count), ACAT_LARGEST_P)
+        return cauchy(2 * special.ndtr(-np.abs(z.T)), np.ones(z.shape[1]), ACAT_LARGEST_P)
 
 
 def _stretches(model: GeneModel) -> np.ndarray:
