@@ -1,18 +1,5 @@
-from surgepic.file_names import matrix_files
-
 TARGETS["enrichment"] += [f"results/traits/{t}/cells/{a}.tsv.gz" for t, a in NAMES.scored_pairs]
 TARGETS["links"] += [f"results/links/{c}/{t}/cells.tsv.gz" for c, t in NAMES.scored_links]
-
-
-def single_cells(section, made_by):
-    """The inputs that stand for an atlas's or a cohort's cells. `made_by` is a rule's output."""
-    return {
-        "checked": GATE,
-        "expression": section.file("expression"),
-        "matrix_files": lambda w: matrix_files(section.of(w)["expression"]),
-        "cells": made_by.cells,
-    }
-
 
 ATLAS_CELLS = single_cells(atlas, rules.atlas_from_counts.output)
 COHORT_CELLS = single_cells(cohort, rules.normalise_cells.output)

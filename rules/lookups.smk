@@ -2,6 +2,7 @@
 # objects handled, so that the package never is given one.
 import re
 
+from surgepic.file_names import matrix_files
 from surgepic.plan.resources import amount, stamps_of
 
 
@@ -63,6 +64,16 @@ def context_files(w):
     elif w.kind == "surge" and w.get("run"):
         files["permuted"] = RUN_CONTEXTS
     return {name: pattern.format(**dict(w)) for name, pattern in files.items()}
+
+
+def single_cells(section, made_by):
+    """The inputs that stand for an atlas's or a cohort's cells. `made_by` is a rule's output."""
+    return {
+        "checked": GATE,
+        "expression": section.file("expression"),
+        "matrix_files": lambda w: matrix_files(section.of(w)["expression"]),
+        "cells": made_by.cells,
+    }
 
 
 def of_other_cohort(w):
