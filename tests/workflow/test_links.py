@@ -51,7 +51,7 @@ def test_each_kind_of_trait_gets_its_own_tables(extended):
         return {path.stem for path in (extended / "results/links/demo" / trait).glob("*.tsv")}
 
     assert tables("plain") == {"coloc", "coloc_signals", "locus", "genes"}
-    assert tables("scored") == {"bridge", "drivers", "genes"}
+    assert tables("scored") == {"bridge", "drivers", "genes", "cells.cell_types", "cells.contexts"}
     assert tables("demo_trait") == tables("plain") | tables("scored") | {"heritability"}
 
 
