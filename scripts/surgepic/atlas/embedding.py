@@ -57,7 +57,7 @@ def graph_of(components: np.ndarray) -> "AnnData":
     """Scanpy's neighbour graph. It takes many seconds to load, so no other job may import it."""
     import scanpy
 
-    cells = scanpy.AnnData(shape=(len(components), 0), obsm={"X_pca": components})
+    cells = scanpy.AnnData(components)  # so few columns are used as they are
     size = min(NEIGHBOURS, len(components) - 1)
-    scanpy.pp.neighbors(cells, size, use_rep="X_pca", transformer="sklearn")
+    scanpy.pp.neighbors(cells, size, transformer="sklearn")
     return cells
