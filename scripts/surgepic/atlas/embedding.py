@@ -39,9 +39,8 @@ def sample_components(logged: sparse.csr_array, rng: np.random.Generator) -> np.
 
 def plane_layout(components: np.ndarray) -> np.ndarray:
     """Points x 2, from points x PCs. Too few points for a UMAP keep their first two PCs."""
-    components = components * np.where(
-        (components**3).sum(axis=0) < 0, -1, 1
-    )  # signs are arbitrary
+    # A PC's sign is arbitrary, so its skew sets it.
+    components = components * np.where((components**3).sum(axis=0) < 0, -1, 1)
     plane = np.pad(components, ((0, 0), (0, 2)))[:, :2]
     if len(components) <= 2 * NEIGHBOURS or not plane.std(axis=0).all():
         return plane

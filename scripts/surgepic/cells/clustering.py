@@ -6,11 +6,11 @@ import igraph
 import numpy as np
 import pandas as pd
 
-from surgepic.cells.neighbours import above_noise, neighbour_graph, principal_components
+from surgepic.cells.neighbours import neighbour_graph, principal_components, telling_pcs
 from surgepic.cells.scaling import ScaledCells
 
 LEIDEN_ITERATIONS = 2
-FEWEST_PCS, MOST_PCS = 3, 50
+MOST_PCS = 50
 
 
 def cluster_cells(
@@ -28,7 +28,7 @@ def cluster_cells(
         cells, MOST_PCS if clustering_pcs == "auto" else int(clustering_pcs), rng
     )
     if clustering_pcs == "auto":
-        points = points[:, : max(above_noise(cells, points), FEWEST_PCS)]
+        points = telling_pcs(cells, points)
     edges = neighbour_graph(points, neighbours)
     # igraph has one global random stream.
     igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))

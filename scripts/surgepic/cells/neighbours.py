@@ -12,7 +12,7 @@ SPARE_COMPONENTS = 10
 POWER_ITERATIONS = 2
 DISTANCES_AT_ONCE = 2**19
 BISECTIONS = 24
-NOISE_MARGIN = 1.15
+NOISE_MARGIN, FEWEST_PCS = 1.15, 3
 
 
 def principal_components(cells: ScaledCells, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -32,13 +32,13 @@ def principal_components(cells: ScaledCells, count: int, rng: np.random.Generato
     return scores @ rotation[:, :count].astype(np.float32)
 
 
-def above_noise(cells: ScaledCells, points: np.ndarray) -> int:
-    """How many PCs pass Marchenko and Pastur's edge. The others would blur the cell states."""
+def telling_pcs(cells: ScaledCells, points: np.ndarray) -> np.ndarray:
+    """The PCs that pass Marchenko and Pastur's edge, or the first few. More would blur states."""
     count, genes = cells.shape
     squares = np.vecdot(points.T, points.T)
     left = cells.scatter() - np.cumsum(squares)
     edges = NOISE_MARGIN * left * (count**-0.5 + genes**-0.5) ** 2
-    return int(np.argmin(np.append(squares > edges, False)))
+    return points[:, : max(int(np.argmin(np.append(squares > edges, False))), FEWEST_PCS)]
 
 
 def neighbour_graph(points: np.ndarray, neighbours: int) -> sparse.coo_array:

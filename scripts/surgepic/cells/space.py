@@ -8,12 +8,12 @@ from scipy import sparse
 
 from surgepic.cells.combat import combat
 from surgepic.cells.moments import Moments, power_sums
-from surgepic.cells.neighbours import above_noise, principal_components
+from surgepic.cells.neighbours import principal_components, telling_pcs
 from surgepic.cells.scaling import standardising
 from surgepic.cells.stream import CellStream
 
 SAMPLED_CELLS = 10_000
-FEWEST_PCS, MOST_PCS = 3, 30
+MOST_PCS = 30
 VARIABLE_GENES, CAP = 2000, 10
 LEAST_CELLS_SEEN = 10
 
@@ -39,16 +39,17 @@ def cell_space(cells: CellStream, batches: np.ndarray, rng: np.random.Generator)
     """
     sample = np.sort(rng.permutation(len(cells))[:SAMPLED_CELLS])
     seen, normalised, logged, sampled = _first_pass(cells, batches, sample)
-    sds = np.sqrt(logged.pooled().scatter[0] / len(cells)) * (seen >= LEAST_CELLS_SEEN)
+    pooled = logged.pooled()
+    sds = np.sqrt(pooled.scatter[0] / len(cells)) * (seen >= LEAST_CELLS_SEEN)
     variable = _beyond_counting_noise(normalised, cells.size_factors)
     own = logged.of_genes(variable)
     scaling = standardising(own, *combat(own), cap=CAP)
 
     scaled = scaling.apply(sampled[:, variable], batches[sample])
     scores = principal_components(scaled, MOST_PCS, rng)
-    loadings = scaled.transposed_times(scores[:, : max(above_noise(scaled, scores), FEWEST_PCS)])
+    loadings = scaled.transposed_times(telling_pcs(scaled, scores))
     loadings /= np.maximum(np.linalg.norm(loadings, axis=0), np.finfo(np.float32).tiny)
-    means = logged.pooled().means[0]
+    means = pooled.means[0]
     turns = np.argsort(np.argsort(means.astype(np.float32), kind="stable")) % 2
     split = np.hstack([loadings * (turns[variable, None] == half) for half in (0, 1)]).astype(float)
 

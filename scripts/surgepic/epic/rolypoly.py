@@ -15,6 +15,7 @@ import pandas as pd
 from scipy import special, stats
 
 from surgepic.genome.ld import ReadRows, smaller_gram
+from surgepic.genome.regions import joined_blocks
 from surgepic.ledger import TESTED
 from surgepic.matrices import RANK_TOLERANCE, unit_rows, varies
 from surgepic.progress import progress
@@ -56,8 +57,7 @@ def genome_blocks(genes: pd.DataFrame) -> np.ndarray:
     """Each gene's block, from 0: runs of whole stretches, with about equal numbers of genes."""
     places = np.column_stack([genes["chrom"].astype(int), genes["start"] // STRETCH_BASES])
     _, stretch, sizes = np.unique(places, axis=0, return_inverse=True, return_counts=True)
-    block = (sizes.cumsum() - sizes)[stretch] * MOST_BLOCKS // max(len(genes), 1)
-    return np.unique(block, return_inverse=True)[1]
+    return joined_blocks(sizes.cumsum() - sizes, len(genes), MOST_BLOCKS)[stretch]
 
 
 def rolypoly_table(

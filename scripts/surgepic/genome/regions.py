@@ -37,3 +37,11 @@ def gene_windows(
 
 def _is_among(labels: ArrayLike, wanted: tuple[str, ...]) -> np.ndarray:
     return pd.Series(labels).isin(wanted).to_numpy()
+
+
+def joined_blocks(starts: np.ndarray, n_genes: int, most: int) -> np.ndarray:
+    """Number blocks from 0, in at most so many runs of about as many genes.
+
+    `starts` has each block's first gene, with the genes in order along the genome.
+    """
+    return np.unique(starts * most // max(n_genes, 1), return_inverse=True)[1]

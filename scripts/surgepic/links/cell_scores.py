@@ -16,6 +16,7 @@ from surgepic.cells.stream import CELLS_AT_ONCE, CellStream
 from surgepic.epic.gene_model import GeneModel, gene_model
 from surgepic.epic.gls import enrich
 from surgepic.epic.tails import ACAT_LARGEST_P
+from surgepic.genome.regions import joined_blocks
 from surgepic.pvalues import benjamini_hochberg, cauchy, log10_t_tail, upper_z_of_log10_p
 
 MOST_STRETCHES = 200  # a cell then needs 800 bytes
@@ -99,10 +100,13 @@ def heterogeneity_p(scored: ScoredGenes, slopes: np.ndarray) -> np.ndarray:
     so noise in one half moves the other, each gene as far as it is expressed.
     """
     z = np.full((slopes.shape[1], slopes.shape[2] - 1), np.nan)
-    for number in range(len(z) * scored.testable):
+    if not scored.testable:
+        return z[:, 0]
+    overall = scored.standardising @ scored.means
+    for number in range(len(z)):
         own = scored.standardising @ slopes[:, number]
-        mean = own[:, -1] - scored.standardising @ scored.means
-        z[number] = enrich(scored.model, own[:, :-1], np.column_stack([scored.level, mean])).z
+        given = np.column_stack([scored.level, own[:, -1] - overall])
+        z[number] = enrich(scored.model, own[:, :-1], given).z
     with np.errstate(invalid="ignore"):
         return cauchy(2 * special.ndtr(-np.abs(z.T)), np.ones(z.shape[1]), ACAT_LARGEST_P)
 
@@ -110,7 +114,7 @@ def heterogeneity_p(scored: ScoredGenes, slopes: np.ndarray) -> np.ndarray:
 def _stretches(model: GeneModel) -> np.ndarray:
     """Each gene's stretch: its 5 Mb block, joined with its neighbours where there are too many."""
     starts = np.asarray(model.block_starts)
-    joined = np.unique(starts * MOST_STRETCHES // len(model.rows), return_inverse=True)[1]
+    joined = joined_blocks(starts, len(model.rows), MOST_STRETCHES)
     return np.repeat(joined, np.diff(starts, append=len(model.rows)))
 
 

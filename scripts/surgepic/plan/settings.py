@@ -82,13 +82,13 @@ def _contradictions(settings: Settings) -> Iterator[str]:
         for name, dataset in settings[section].items():
             if len(dataset["expression"]) > 1 and not dataset["from_counts"]:
                 yield f"{section}.{name}.expression: only counts of cells may span several files."
+            if dataset["cell_scores"] and not dataset["from_counts"]:
+                yield f"{section}.{name}: `cell_scores` needs counts of cells, not a table."
     for name, cohort in settings["cohorts"].items():
         yield from _cohort_contradictions(f"cohorts.{name}", cohort, settings)
     for name, trait in settings["traits"].items():
         yield from _trait_contradictions(name, trait, settings)
     for name, atlas in settings["atlases"].items():
-        if atlas["cell_scores"] and not atlas["from_counts"]:
-            yield f"atlases.{name}: `cell_scores` needs counts of cells, not a table."
         per_kilobase = atlas["full_length"] or not atlas["pooled_counts"]
         if atlas["from_counts"] and per_kilobase and not atlas["genes"]:
             yield f"atlases.{name}: RPKM needs gene lengths. Give `genes`, a GTF or gene table."
@@ -102,8 +102,6 @@ def _contradictions(settings: Settings) -> Iterator[str]:
 
 
 def _cohort_contradictions(place: str, cohort: Settings, settings: Settings) -> Iterator[str]:
-    if cohort["cell_scores"] and not cohort["from_counts"]:
-        yield f"{place}: `cell_scores` needs counts of cells, not a table."
     if cohort["from_counts"]:
         for key in ("donor", "genes"):
             if not cohort[key]:

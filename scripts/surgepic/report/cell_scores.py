@@ -60,8 +60,8 @@ def atlas_topic(run: Run, trait: str, atlas: str) -> Topic:
 
 def link_topic(run: Run, folder: str) -> Topic:
     path, bins = f"{folder}/cells.cell_types.tsv", run.table(f"{folder}/cells.contexts.tsv")
-    parts = picture(score_curves(bins)), table(run.table(path), path)
-    return Topic("Single cells along contexts", MEANING, [*parts[bins.empty :]])
+    curves = [picture(score_curves(bins))] if len(bins) else []
+    return Topic("Single cells along contexts", MEANING, [*curves, table(run.table(path), path)])
 
 
 def score_sentences(run: Run, stem: str, atlas: str | None = None) -> Iterator[str]:

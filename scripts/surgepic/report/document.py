@@ -10,7 +10,7 @@ from surgepic.report.page import Section, Topic, render, table
 from surgepic.report.run import Run
 from surgepic.report.trait import link_section, trait_section
 
-PACKAGES: tuple[str, ...] = (
+PACKAGES = (
     "surgepic",
     "snakemake",
     "numpy",
@@ -19,8 +19,8 @@ PACKAGES: tuple[str, ...] = (
     "anndata",
     "igraph",
     "pysam",
+    "scanpy",
 )
-PACKAGES += ("scanpy",)
 KINDS = dict(zip(SECTIONS, ("Cohort", "Panel", "Trait", "Atlas"), strict=True))
 
 

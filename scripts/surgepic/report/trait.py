@@ -19,6 +19,20 @@ from surgepic.report.cell_scores import (
 from surgepic.report.page import Section, Topic, picture, table
 from surgepic.report.run import Run
 
+# By the atlas's setting, which also names the folder: the method, its text and its own columns.
+SECOND_OPINIONS = {
+    "ldsc_seg": (
+        "LDSC-SEG",
+        "A second opinion, from the heritability near each cell type's most specific genes.",
+        "baseline coefficient",
+    ),
+    "rolypoly": (
+        "RolyPoly",
+        "A second opinion. It has little power, and polygenic traits give it false cell types.",
+        "beta se",
+    ),
+}
+
 
 def trait_section(run: Run, name: str, housekeeping: list[str]) -> Section:
     topics = [_gene_tests(run, name, housekeeping)]
@@ -86,20 +100,11 @@ def _enrichment(run: Run, name: str, atlas: str) -> Iterator[Topic]:
             table(tested, f"{stem}.tsv", columns),
         ],
     )
-    if run.settings["atlases"][atlas]["ldsc_seg"] and run.has_variants(name):
-        path = f"traits/{name}/ldsc_seg/{atlas}.tsv"
-        yield Topic(
-            f"LDSC-SEG on the atlas {atlas}",
-            "A second opinion, from the heritability near each cell type's most specific genes.",
-            [table(run.table(path), path, "cell_type status baseline coefficient p p_bonferroni")],
-        )
-    if run.settings["atlases"][atlas]["rolypoly"] and run.has_variants(name):
-        path = f"traits/{name}/rolypoly/{atlas}.tsv"
-        yield Topic(
-            f"RolyPoly on the atlas {atlas}",
-            "A second opinion. It has little power, and polygenic traits give it false cell types.",
-            [table(run.table(path), path, "cell_type status beta se p p_bonferroni")],
-        )
+    for key, (method, text, estimates) in SECOND_OPINIONS.items():
+        if run.settings["atlases"][atlas][key] and run.has_variants(name):
+            path = f"traits/{name}/{key}/{atlas}.tsv"
+            shown = table(run.table(path), path, f"cell_type status {estimates} p p_bonferroni")
+            yield Topic(f"{method} on the atlas {atlas}", text, [shown])
     if (tested["p_bonferroni"] < SIGNIFICANCE).sum() > 1:
         path = f"{stem}.conditional.tsv"
         yield Topic(

@@ -75,19 +75,19 @@ def profile_cell_types(files: Files, outputs: Files, settings: Settings, *, seed
     cells = cells.assign(size_factor=cells["total"] / cells["total"].median())
     if not column:
         cells["cell_type"] = _clusters(counts, cells, settings["resolution"], seed)
-    typed = typed_cells(cells, clustered=not column, ledger=ledger, where=where)
-    sample = sample_cells(typed[["cell_id", "cell_type"]], rng)
-    sums = sum_by_type(counts.pieces(), typed, sample.index, len(genes))
+    cells = typed_cells(cells, clustered=not column, ledger=ledger, where=where)
+    sample = sample_cells(cells[["cell_id", "cell_type"]], rng)
+    sums = sum_by_type(counts.pieces(), cells, sample.index, len(genes))
     chosen = choose_genes(
         sums, genes["gene_id"], kilobases, **settings["gene_filters"], ledger=ledger, where=where
     )
-    cell_types = typed["cell_type"].cat.categories
+    cell_types = cells["cell_type"].cat.categories
     atlas = atlas_from_sums(sums, genes.iloc[chosen], cell_types, kilobases, **settings["profiles"])
 
     write_atlas(atlas, outputs)
     totals = pd.to_numeric(sums.counts.sum(axis=1), downcast="integer")  # if they are whole
     described = {"cell_type": cell_types, "n_cells": sums.logged.cells[:, 0], "n_counts": totals}
-    described["median_counts"] = typed.groupby("cell_type", observed=True)["total"].median().array
+    described["median_counts"] = cells.groupby("cell_type", observed=True)["total"].median().array
     described["markers"] = marker_genes(atlas.specificity, atlas.genes, annotation)
     write_tsv(pd.DataFrame(described), outputs["cell_types"])
     components = pd.DataFrame(sample_components(sums.sample[:, chosen], rng), sample.index)
