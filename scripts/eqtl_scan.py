@@ -13,4 +13,5 @@ with job(snakemake.log[0], snakemake.threads):
         snakemake.params.settings,
         chrom=snakemake.wildcards.chrom,
         seed=snakemake.params.seed,
+        threads=snakemake.threads,
     )

@@ -67,14 +67,12 @@ def upper_z_of_log10_p(log10_p: ArrayLike) -> np.ndarray:
 
 def benjamini_hochberg(p: ArrayLike) -> np.ndarray:
     """False discovery rates. A missing p-value stays missing and does not count as a test."""
-    from scipy.stats import false_discovery_control
-
+    # Scipy has this too, but importing its statistics takes longer than most jobs' work.
     values = np.asarray(p, dtype=float)
-    tested = ~np.isnan(values)
-    fdr = np.full(values.shape, np.nan)
-    if tested.any():
-        fdr[tested] = false_discovery_control(values[tested])
-    return fdr
+    tested = np.count_nonzero(~np.isnan(values))
+    order, fdr = np.argsort(values, axis=None)[:tested][::-1], np.full(values.shape, np.nan)
+    fdr.flat[order] = np.minimum.accumulate(values.flat[order] * tested / np.arange(tested, 0, -1))
+    return fdr.clip(max=1)
 
 
 def _log_far_tail(t: np.ndarray, df: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 from surgepic.eqtl.combining import InteractionGene
+from surgepic.eqtl.model.genotypes import Window
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.eqtl.signals import Signals, signal_posteriors
 from surgepic.genome.susie import fine_map
@@ -27,10 +28,12 @@ def test_its_products_are_those_of_the_mixed_model_written_out():
     gene = scan.design.gene_sums(y[None])[0]
     regression, x = scan.donor_regression(gene), covariate_basis(covariates)
 
-    inverse = np.linalg.inv(np.eye(len(y)) + scan._null(gene).ratios * (donors[:, None] == donors))
+    ratios = scan._model.null.fit(gene).ratios
+    inverse = np.linalg.inv(np.eye(len(y)) + ratios * (donors[:, None] == donors))
     p = inverse - inverse @ x @ np.linalg.solve(x.T @ inverse @ x, x.T @ inverse)
     gram = dosages[:, donors] @ p @ dosages[:, donors].T
     lengths, units = np.sqrt(np.diag(gram)), regression.variants(dosages)
+    np.testing.assert_allclose(regression.information(Window.of(scan.prepare(dosages))), lengths**2)
     np.testing.assert_allclose(units @ units.T, gram / np.outer(lengths, lengths), atol=1e-8)
     np.testing.assert_allclose(units @ regression.response, dosages[:, donors] @ p @ y / lengths)
 
@@ -45,9 +48,9 @@ def test_with_one_sample_a_donor_it_is_susie_on_residuals():
     units = unit_rows(dosages @ p)
     expected = fine_map(units, units @ y, squares=y @ p @ y, n=196)
     assert len(expected.signals) == 2
-    np.testing.assert_allclose(
-        regression.fine_map(dosages.__getitem__, 80).pip, expected.pip, atol=1e-8
-    )
+    window = Window.of(scan.prepare(dosages))
+    found = regression.fine_map(window, np.arange(80), regression.information(window))
+    np.testing.assert_allclose(found.pip, expected.pip, atol=1e-8)
 
 
 def test_no_eqtl_gives_no_set_and_no_noise_gives_one():

@@ -1,5 +1,7 @@
 """From variants to genes: the lead's null, the weighted combination, the joint test, null draws."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -9,7 +11,8 @@ from scipy import integrate, stats
 from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl import lead_null
 from surgepic.eqtl.combining import LARGEST_P, InteractionGene, mean_and_joint
-from surgepic.eqtl.lead_null import DonorView, LeadNull, donor_ranks, shuffles
+from surgepic.eqtl.lead_null import LeadNull, donor_ranks, shuffles
+from surgepic.eqtl.model.genotypes import Window
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.matrices import covariate_basis
 from surgepic.pvalues import log10_cauchy, log10_p_of_f, log10_p_of_t
@@ -19,14 +22,14 @@ from tests.support.eqtl import run_test, simulate_columns, simulate_gene, simula
 DONORS = 120
 
 
-def gene_p(scan, expression, dosages, lead=None):
+def gene_p(scan, expression, dosages, lead=None, block=10_000):
     gene = scan.design.gene_sums(expression[None])[0]
     tests = scan.test(gene, dosages)
     lead = lead or log10_p_of_t(tests.statistic, tests.df).min()
     null = LeadNull(donor_ranks(dosages), np.random.default_rng(1))
-    return null.log10_p(
-        lead, DonorView.of(scan.donor_regression(gene)), dosages.__getitem__, len(dosages)
-    )
+    model = scan.donor_regression(gene).permutable()
+    window = replace(Window.of(scan.prepare(dosages)), block=block)
+    return null.log10_p(lead, model, window, np.arange(len(dosages)), model.information(window))
 
 
 @pytest.fixture
@@ -66,15 +69,15 @@ def test_far_out_only_distinct_variants_count(bulk, lead, monkeypatch):
     assert gene_p(scan, rng.normal(size=DONORS), dosages, lead) == pytest.approx(lead + 1, abs=0.02)
 
 
-def test_neither_the_donors_order_nor_alleles_nor_blocks_matter(bulk, monkeypatch):
+def test_neither_the_donors_order_nor_alleles_nor_blocks_matter(bulk):
     rng, scan, basis, dosages = bulk
     order = rng.permutation(DONORS)
     other = StandardScan(np.arange(DONORS), basis[order], donor_effects=True, donor_df=True)
     turned = np.where(rng.random((200, 1)) < 0.5, 2 - dosages, dosages)[:, order]
     genes = rng.normal(size=DONORS), rng.lognormal(0, 1.5, DONORS)
     before = [gene_p(scan, values, dosages) for values in genes]
-    monkeypatch.setattr(lead_null, "BLOCK_VALUES", 10_000)
-    assert_allclose([gene_p(other, values[order], turned) for values in genes], before, atol=1e-5)
+    after = [gene_p(other, values[order], turned, block=40) for values in genes]
+    assert_allclose(after, before, atol=1e-5)
 
 
 @pytest.mark.parametrize("counts", [False, True])

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose
 
 from surgepic.eqtl.model.clustered import clustered_effects
 from surgepic.eqtl.model.design import Design
-from surgepic.eqtl.model.mixed_model import Genotypes, Regression, WeightedGene
+from surgepic.eqtl.model.genotypes import Genotypes
+from surgepic.eqtl.model.mixed_model import Regression, WeightedGene
 from tests.support.eqtl import simulate_columns, simulate_donors, simulate_gene, simulate_window
 
 # Variance ratios of the intercept and of two slopes.

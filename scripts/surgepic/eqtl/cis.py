@@ -3,32 +3,41 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice
 
 import numpy as np
 import pandas as pd
 
 from surgepic.eqtl.combining import GeneLevel, InteractionGene, bonferroni
-from surgepic.eqtl.lead_null import DonorView, LeadNull
+from surgepic.eqtl.lead_null import LeadNull
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.donor_level import DonorRegression
 from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.genotypes import Genotypes, Rows, Window
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.genome.susie import FineMap
 from surgepic.ledger import TESTED
 from surgepic.limits import WINDOW_VARIANTS, refuse_beyond
 from surgepic.progress import progress
 from surgepic.pvalues import SIGNIFICANCE, log10_p_of_t
+from surgepic.threads import in_order
 
 BLOCK_VALUES = 2**22  # genes and variants are read in blocks of about this many numbers
-CACHED_VALUES = 2**18
+HELD_VALUES = 2**23  # of the variants that neighbouring genes share
+BATCH_GENES, BATCH_PAIRS = 48, 2**20
 LEAST_VARIANCE_LEFT = 1e-9
 NO_VARIANT = "no variant in the cis window"
 NO_TESTABLE_VARIANT = "no variant with enough carriers"
 TOO_FEW_SAMPLES = "too few samples for the covariates"
 NO_VARIANCE = "the covariates explain all its variance"
 
-Outcome = tuple[GeneSums, Effects] | str  # or why a gene has no test
+
+@dataclass(frozen=True)
+class _Gene:
+    gene_id: str
+    tss: int
+    row: int
+    window: range
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,7 @@ class GeneTests:
     columns: dict[str, np.ndarray]  # their statistics; empty if there is none
     gene: GeneLevel | None = None
     # Of standard scans only.
-    regression: DonorRegression | None = None
+    response: np.ndarray | None = None  # of its `DonorRegression`
     fine_map: FineMap | None = None
 
     def of_variant(self, row: int) -> dict[str, float]:
@@ -78,92 +87,95 @@ class Chromosome:
     genes: pd.DataFrame  # `gene_id tss row`
     positions: np.ndarray  # of the variants, ascending
     expression: Callable[[np.ndarray], np.ndarray]  # rows -> genes x samples
-    dosages: Callable[[slice | np.ndarray], np.ndarray]  # rows -> variants x donors
+    dosages: Callable[[Rows], np.ndarray]  # rows -> variants x donors
     signals: Mapping[str, pd.Series] = field(default_factory=dict)  # see `signal_posteriors`
 
 
 def scan_chromosome(
-    chromosome: Chromosome, analyses: Sequence[Analysis], *, cis_window: int
+    chromosome: Chromosome, analyses: Sequence[Analysis], *, cis_window: int, threads: int = 1
 ) -> Iterator[GeneTests]:
     """Every gene's tests, in order of position."""
-    genes = chromosome.genes.sort_values(["tss", "gene_id"])[["gene_id", "tss", "row"]]
-    rows, starts = genes["row"].to_numpy(), genes["tss"].to_numpy()
-    firsts = np.searchsorted(chromosome.positions, starts - cis_window)
-    stops = np.searchsorted(chromosome.positions, starts + cis_window + 1)
-    windows = dict(zip(rows, map(range, firsts, stops), strict=True))
-    for gene_id, window in zip(genes["gene_id"], windows.values(), strict=True):
-        refuse_beyond(WINDOW_VARIANTS, len(window), f"The cis window of gene {gene_id}")
-    streams = []
-    for analysis in analyses:
-        kept = rows if analysis.genes is None else rows[np.isin(rows, analysis.genes)]
-        streams.append((analysis, set(kept), _outcomes(chromosome, analysis, kept, windows)))
-    for gene_id, tss, row in progress(genes.itertuples(index=False), "genes", len(genes)):
-        window = windows[row]
-        for analysis, own, outcomes in streams:
-            if row not in own:
-                continue
-            outcome = next(outcomes)
-            if isinstance(outcome, tuple):
-                yield from _by_context(gene_id, tss, window, chromosome, analysis, *outcome)
-            else:
-                for context in analysis.contexts or [analysis.label]:
-                    yield GeneTests(gene_id, context, outcome, len(window), tss, rows[:0], {})
+    table = chromosome.genes.sort_values(["tss", "gene_id"])
+    firsts = np.searchsorted(chromosome.positions, table["tss"].to_numpy() - cis_window)
+    stops = np.searchsorted(chromosome.positions, table["tss"].to_numpy() + cis_window + 1)
+    columns = (table[name].tolist() for name in ("gene_id", "tss", "row"))
+    genes = list(map(_Gene, *columns, map(range, firsts, stops)))
+    for gene in genes:
+        refuse_beyond(WINDOW_VARIANTS, len(gene.window), f"The cis window of gene {gene.gene_id}")
+    wanted = [set((table["row"] if a.genes is None else a.genes).tolist()) for a in analyses]
+    genes = [gene for gene in genes if any(gene.row in rows for rows in wanted)]
+
+    def test(batch: list[_Gene]) -> list[list[GeneTests]]:
+        found: dict[str, list[GeneTests]] = {gene.gene_id: [] for gene in batch}
+        for analysis, rows in zip(analyses, wanted, strict=True):
+            if own := [gene for gene in batch if gene.row in rows]:
+                for tests in _test_batch(chromosome, analysis, own):
+                    found[tests.gene_id].append(tests)
+        return list(found.values())
+
+    batches = in_order(test, _batches(genes, analyses), threads)
+    for of_gene in progress(chain.from_iterable(batches), "genes", len(genes)):
+        yield from of_gene
 
 
-def _outcomes(
-    chromosome: Chromosome, analysis: Analysis, rows: np.ndarray, windows: dict[int, range]
-) -> Iterator[Outcome]:
-    scan, sums = analysis.scan, _gene_sums(chromosome, analysis, rows)
-    design, walk = scan.design, partial(_test_in_blocks, chromosome, analysis)
-    if isinstance(scan, StandardScan) and scan.shares_work:
-        for group in _neighbours([windows[row] for row in rows]):
-            yield from _test_together(walk, scan, list(islice(sums, len(group))), group)
-    else:
-        size = BLOCK_VALUES // max(design.n_donors, design.n_terms * design.basis.shape[1])
-        draws = {} if analysis.shuffles is None else {"shuffles": analysis.shuffles}
-        for gene, window in zip(sums, (windows[row] for row in rows), strict=True):
-            test = partial(scan.test, gene, **draws)
-            yield _obstacle(design, gene, window) or (gene, walk(test, window, size))
+def _batches(genes: list[_Gene], analyses: Sequence[Analysis]) -> Iterator[list[_Gene]]:
+    """Genes that are fitted together, and whose results are held together."""
+    most = min([BATCH_GENES, *(analysis.scan.design.block for analysis in analyses)])
+    columns = sum(len(analysis.contexts) or 1 for analysis in analyses)
+
+    def fits(batch: list[_Gene]) -> bool:
+        return len(batch) <= most and columns * sum(len(g.window) for g in batch) <= BATCH_PAIRS
+
+    return _runs(genes, fits)
 
 
-def _neighbours(windows: list[range]) -> Iterator[list[range]]:
-    """Runs of windows that overlap their first, and whose results fit in a block."""
-    group: list[range] = []
-    for window in windows:
-        if group:
-            values = (len(group) + 1) * (window.stop - group[0].start)
-            if window.start >= group[0].stop or values > BLOCK_VALUES // 4:
-                yield group
-                group = []
-        group.append(window)
-    if group:
-        yield group
+def _runs(genes: list[_Gene], fits: Callable[[list[_Gene]], bool]) -> Iterator[list[_Gene]]:
+    run: list[_Gene] = []
+    for gene in genes:
+        if run and not fits([*run, gene]):
+            yield run
+            run = []
+        run.append(gene)
+    if run:
+        yield run
 
 
-def _test_together(
-    walk: Callable[..., Effects], scan: StandardScan, genes: list[GeneSums], windows: list[range]
-) -> Iterator[Outcome]:
-    """A variant lies in many windows, and is read and adjusted for covariates once for all."""
-    obstacles = list(map(partial(_obstacle, scan.design), genes, windows))
-    usable = [gene for gene, obstacle in zip(genes, obstacles, strict=True) if not obstacle]
-    if not usable:
-        yield from obstacles
-        return
-    span = range(windows[0].start, windows[-1].stop)
-    effects = walk(partial(scan.test_genes, usable), span, CACHED_VALUES // scan.design.n_donors)
-    columns = count()
-    for gene, obstacle, window in zip(genes, obstacles, windows, strict=True):
-        own = slice(window.start - span.start, window.stop - span.start)
-        yield obstacle or (gene, effects.column(next(columns), own))
+def _span(genes: list[_Gene]) -> range:
+    return range(genes[0].window.start, genes[-1].window.stop)
 
 
-def _gene_sums(chromosome: Chromosome, analysis: Analysis, rows: np.ndarray) -> Iterator[GeneSums]:
+def _test_batch(
+    chromosome: Chromosome, analysis: Analysis, genes: list[_Gene]
+) -> Iterator[GeneTests]:
     design = analysis.scan.design
-    size = max(1, BLOCK_VALUES // max(design.n_samples, design.n_donors * design.n_terms))
-    size = design.fitter.block if design.fitter else size
-    for start in range(0, len(rows), size):
-        block = rows[start : start + size]
-        yield from design.each_gene(chromosome.expression(block), analysis.samples)
+    values = chromosome.expression(np.array([gene.row for gene in genes]))
+    sums, most = design.each_gene(values, analysis.samples), HELD_VALUES // design.n_donors
+    block = BLOCK_VALUES // max(design.n_donors, design.n_terms * design.basis.shape[1])
+
+    def overlap(run: list[_Gene]) -> bool:
+        return run[-1].window.start < run[-2].window.stop and len(_span(run)) <= most
+
+    for run in _runs(genes, overlap):
+        variants = Window(partial(_prepared, chromosome, analysis), _span(run), max(block, 1))
+        variants = variants.held() if 0 < len(variants.rows) <= most else variants
+        outcomes = _outcomes(analysis, run, islice(sums, len(run)), variants)
+        for gene, outcome in zip(run, outcomes, strict=True):
+            untested = partial(_untested, gene)
+            if isinstance(outcome, str):
+                yield from (untested(c, outcome) for c in analysis.contexts or [analysis.label])
+            else:
+                window = replace(variants, rows=gene.window)
+                yield from _by_context(gene, window, chromosome, analysis, *outcome)
+
+
+def _prepared(chromosome: Chromosome, analysis: Analysis, rows: Rows) -> Genotypes:
+    dosages = chromosome.dosages(rows)
+    own = _of_donors(dosages, analysis.donors)
+    if isinstance(analysis.scan, StandardScan):
+        return analysis.scan.prepare(own)
+    order = analysis.permuted_donors
+    permuted = None if order is None else dosages.take(order, axis=1)
+    return analysis.scan.prepare(own, permuted, analysis.shuffles)
 
 
 def _of_donors(dosages: np.ndarray, donors: np.ndarray | None) -> np.ndarray:
@@ -172,43 +184,74 @@ def _of_donors(dosages: np.ndarray, donors: np.ndarray | None) -> np.ndarray:
     return dosages.take(donors, axis=1)
 
 
-def _obstacle(design: Design, gene: GeneSums, window: range) -> str:
-    if not window:
+def _outcomes(
+    analysis: Analysis, genes: list[_Gene], sums: Iterator[GeneSums], variants: Window
+) -> Iterator[tuple[GeneSums, Effects] | str]:
+    """Each gene's tests, or why it has none."""
+    scan = analysis.scan
+    if isinstance(scan, StandardScan) and scan.shares_work:
+        yield from _test_together(scan, genes, list(sums), variants)
+        return
+    for gene, own in zip(genes, sums, strict=True):
+        if isinstance(scan, StandardScan):
+            test = partial(scan.test_genes, [own])
+        else:
+            test = partial(scan.test_prepared, own, shuffles=analysis.shuffles)
+        window = replace(variants, rows=gene.window)
+        yield _obstacle(scan.design, own, gene) or (own, _test_in_blocks(test, window))
+
+
+def _test_together(
+    scan: StandardScan, genes: list[_Gene], sums: list[GeneSums], variants: Window
+) -> Iterator[tuple[GeneSums, Effects] | str]:
+    """Without weights, a variant is adjusted for the covariates once for all its genes."""
+    obstacles = list(map(partial(_obstacle, scan.design), sums, genes))
+    usable = [own for own, obstacle in zip(sums, obstacles, strict=True) if not obstacle]
+    if not usable:
+        yield from obstacles
+        return
+    effects, columns = _test_in_blocks(partial(scan.test_genes, usable), variants), count()
+    for gene, own, obstacle in zip(genes, sums, obstacles, strict=True):
+        first = gene.window.start - variants.rows.start
+        places = slice(first, first + len(gene.window))
+        yield obstacle or (own, effects.column(next(columns), places))
+
+
+def _obstacle(design: Design, sums: GeneSums, gene: _Gene) -> str:
+    if not gene.window:
         return NO_VARIANT
     if design.residual_df <= design.n_terms:
         return TOO_FEW_SAMPLES
-    return NO_VARIANCE if gene.squares < LEAST_VARIANCE_LEFT * design.n_samples else ""
+    return NO_VARIANCE if sums.squares < LEAST_VARIANCE_LEFT * design.n_samples else ""
 
 
-def _test_in_blocks(
-    chromosome: Chromosome, analysis: Analysis, test: Callable[..., Effects], span: range, size: int
-) -> Effects:
-    blocks, size = [], max(1, size)
-    for start in span[::size]:
-        dosages = chromosome.dosages(slice(start, min(start + size, span.stop)))
-        arrays = [_of_donors(dosages, analysis.donors)]
-        if analysis.permuted_donors is not None:
-            arrays.append(_of_donors(dosages, analysis.permuted_donors))
-        blocks.append(test(*arrays))
-    return Effects.joined(blocks)
+def _test_in_blocks(test: Callable[[Genotypes], Effects], window: Window) -> Effects:
+    return Effects.joined(test(block) for _, block in window.blocks())
+
+
+def _untested(gene: _Gene, context: str, status: str) -> GeneTests:
+    nothing = np.empty(0, int)
+    return GeneTests(gene.gene_id, context, status, len(gene.window), gene.tss, nothing, {})
 
 
 def _by_context(
-    gene_id: str,
-    tss: int,
-    window: range,
+    gene: _Gene,
+    window: Window,
     chromosome: Chromosome,
     analysis: Analysis,
-    gene: GeneSums,
+    sums: GeneSums,
     effects: Effects,
 ) -> Iterator[GeneTests]:
     contexts, of_interactions = analysis.contexts, None
     if contexts:
-        known = chromosome.signals.get(gene_id)
-        signals = None if known is None else known.reindex(window, fill_value=0).to_numpy()
+        known = chromosome.signals.get(gene.gene_id)
+        signals = None if known is None else known.reindex(gene.window, fill_value=0).to_numpy()
         of_interactions = InteractionGene(effects, weighted=analysis.weighted, signals=signals)
     for term, context in list(enumerate(contexts, start=1)) or [(0, analysis.label)]:
-        tested = np.flatnonzero(np.isfinite(effects.statistic[:, term]))
+        tests = _untested(gene, context, NO_TESTABLE_VARIANT)
+        if not len(tested := np.flatnonzero(np.isfinite(effects.statistic[:, term]))):
+            yield tests
+            continue
         df = effects.df[tested, term]
         log10_p = log10_p_of_t(effects.statistic[tested, term], df)
         columns = {
@@ -222,35 +265,31 @@ def _by_context(
         }
         if effects.correlations is not None:
             columns["r_main"] = effects.correlations[tested, 0, term]
-        status = TESTED if len(tested) else NO_TESTABLE_VARIANT
-        tests = GeneTests(
-            gene_id, context, status, len(window), tss, window.start + tested, columns
-        )
-        if not len(tested):
-            yield tests
-        elif of_interactions:
+        rows = gene.window.start + tested
+        tests = replace(tests, status=TESTED, variant_rows=rows, columns=columns)
+        if of_interactions:
             yield replace(tests, gene=of_interactions.level(term, tested, log10_p))
         else:
-            yield _with_gene_level(tests, chromosome, analysis, gene)
+            yield _with_gene_level(tests, window, analysis, sums, effects)
 
 
 def _with_gene_level(
-    tests: GeneTests, chromosome: Chromosome, analysis: Analysis, gene: GeneSums
+    tests: GeneTests, window: Window, analysis: Analysis, sums: GeneSums, effects: Effects
 ) -> GeneTests:
     """A gene whose own p is over the FDR cannot be an eGene, and is not fine-mapped."""
     assert isinstance(analysis.scan, StandardScan)
-    regression, rows = analysis.scan.donor_regression(gene), tests.variant_rows
+    regression = analysis.scan.donor_regression(sums)
+    tested, log10_p, fit = tests.variant_rows - window.rows.start, tests.columns["log10_p"], None
 
-    def dosages(places: np.ndarray) -> np.ndarray:
-        return _of_donors(chromosome.dosages(rows[places]), analysis.donors)
+    def information(model: DonorRegression) -> np.ndarray:
+        if model is regression and effects.information is not None:
+            return effects.information[:, 0]
+        return model.information(window)
 
-    log10_p, fit = tests.columns["log10_p"], None
+    level = bonferroni(log10_p)
     if analysis.lead_null:
-        level = analysis.lead_null.log10_p(
-            log10_p.min(), DonorView.of(regression), dosages, len(rows)
-        )
-    else:
-        level = bonferroni(log10_p)
+        model = regression.permutable()
+        level = analysis.lead_null.log10_p(log10_p.min(), model, window, tested, information(model))
     if analysis.fine_mapping and 10**level <= SIGNIFICANCE:
-        fit = regression.fine_map(dosages, len(rows))
-    return replace(tests, gene=GeneLevel(level), regression=regression, fine_map=fit)
+        fit = regression.fine_map(window, tested, information(regression))
+    return replace(tests, gene=GeneLevel(level), response=regression.response, fine_map=fit)

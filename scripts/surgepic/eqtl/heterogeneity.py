@@ -105,7 +105,7 @@ class TypeComparison:
 
     def add(self, tests: Sequence[GeneTests]) -> None:
         """Choose a gene's variant."""
-        responses = {one.context: one.regression.response for one in tests if one.regression}
+        responses = {one.context: one.response for one in tests if one.response is not None}
         if not (tests := [one for one in tests if one.context in responses]):
             return
         rows = np.unique(np.concatenate([one.variant_rows for one in tests]))

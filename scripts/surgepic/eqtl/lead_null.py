@@ -9,7 +9,8 @@ Electron J Stat 13:231). So a few hundred draws serve however small p is.
 Outlying donors make that too small, up to a thousandfold. Genes that have them are permuted.
 """
 
-from collections.abc import Callable, Iterator
+import copy
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,11 +18,13 @@ import numpy as np
 from scipy import special
 
 from surgepic.eqtl.model.donor_level import DonorRegression
+from surgepic.eqtl.model.genotypes import Window
 from surgepic.matrices import centred
 from surgepic.pvalues import LN_10
 
 DRAWS = 200
-BLOCK_VALUES = 2**22
+CACHED_VARIANTS = 512
+RANKING_VARIANTS = 500  # enough for `donor_ranks`
 SMALLEST_LOG10_P, LARGEST_CORRELATION = -250, 0.95  # beyond them, S hardly changes
 # Permute where Edgeworth's terms for skew and kurtosis could change a tail by this share.
 LARGEST_DEPARTURE, FURTHEST_Z = 0.3, 5
@@ -32,16 +35,16 @@ EDGE = 0.04  # of the distance over which the tail falls by a factor of e
 
 
 @dataclass(frozen=True)
-class DonorView:
-    """A `DonorRegression` that can be permuted: each covariate is the donors' own, or left out."""
+class _View:
+    """A permutable `DonorRegression`, in single precision."""
 
     scales: np.ndarray  # what a donor's dosage is multiplied by
     basis: np.ndarray  # donors x covariates, orthonormal
     residuals: np.ndarray
 
     @classmethod
-    def of(cls, gene: DonorRegression) -> "DonorView":
-        parts = gene.scales, gene.directions[:, gene.shares > 0.5], gene.residuals
+    def of(cls, gene: DonorRegression) -> "_View":
+        parts = gene.scales, gene.directions, gene.residuals
         return cls(*(part.astype(np.float32) for part in parts))
 
     @property
@@ -65,40 +68,52 @@ class LeadNull:
 
     @cached_property
     def _permutations(self) -> np.ndarray:
-        return shuffles(self._ranks, MOST_PERMUTATIONS, self._rng).T
+        """From a copy of the generator, as two threads may each come here first."""
+        return shuffles(self._ranks, MOST_PERMUTATIONS, copy.deepcopy(self._rng)).T
 
     def log10_p(
-        self, lead: float, view: DonorView, dosages: Callable[[np.ndarray], np.ndarray], count: int
+        self,
+        lead: float,
+        gene: DonorRegression,
+        window: Window,
+        tested: np.ndarray,
+        information: np.ndarray,
     ) -> float:
-        """From the lead's log10 p. `dosages` gives some of the `count` variants x donors."""
+        """From the lead's log10 p among the `tested` places, and the `information` of all.
+
+        `gene` must be `permutable`. Draws are free of the covariates, so their correlations with
+        the variants need only the variants' lengths after those, and not the adjusted variants.
+        """
+        view, count = _View.of(gene), len(tested)
         if view.df < 2:
             return min(lead + np.log10(count), 0)
-        size = max(BLOCK_VALUES // max(len(view.scales), BATCH), 1)
-
-        def variants(rows: np.ndarray) -> np.ndarray:
-            # Centred first, so that rounding is the same whichever allele is counted.
-            return view.adjusted(centred(dosages(rows)).astype(np.float32) * view.scales)
-
-        rows = np.arange(count)
-        whole = variants(rows) if count <= size else None
+        gains = np.zeros((len(information), 1), np.float32)
+        gains[tested, 0] = information[tested] ** -0.5
 
         def correlations(draws: np.ndarray) -> Iterator[np.ndarray]:
-            for start in range(0, count, size):
-                block = variants(rows[start : start + size]) if whole is None else whole
-                yield np.abs(block @ draws.T)
+            draws = (draws * view.scales).T
+            for places, block in window.blocks():
+                products = block.single @ draws
+                for start in range(0, len(products), CACHED_VARIANTS):
+                    part = products[start : start + CACHED_VARIANTS]
+                    part *= gains[places][start : start + CACHED_VARIANTS]
+                    yield np.abs(part, out=part)
 
         def reach(p: np.ndarray | float) -> np.ndarray:
             return np.sqrt(1 - special.betaincinv(view.df / 2, 0.5, p))
 
         p = 10 ** max(lead, SMALLEST_LOG10_P)
         p = max(p, special.betainc(view.df / 2, 0.5, 1 - LARGEST_CORRELATION**2))
-        chosen = ((np.arange(DRAWS) + 0.5) * count / DRAWS).astype(int)
-        passing, least = variants(chosen) if whole is None else whole[chosen], float(reach(p))
-        draws = _given(view.adjusted(self._noise), passing, reach(p * self._depths))
-        counts = np.sum([_passing(r, least, view.df) for r in correlations(draws)], axis=0)
-        normal = min(lead + np.log10(max(count * np.mean(1 / counts.clip(1)), 1)), 0)
+        chosen = tested[((np.arange(DRAWS) + 0.5) * count / DRAWS).astype(int)]
+        passing, least = view.adjusted(window.at(chosen).single * view.scales), float(reach(p))
+
+        def if_normal() -> float:
+            draws = _given(view.adjusted(self._noise), passing, reach(p * self._depths))
+            counts = np.sum([_passing(r, least, view.df) for r in correlations(draws)], axis=0)
+            return min(lead + np.log10(max(count * np.mean(1 / counts.clip(1)), 1)), 0)
+
         if _departure(passing, view.adjusted(view.residuals[None])[0], least) < LARGEST_DEPARTURE:
-            return normal
+            return if_normal()
 
         maxima = np.empty(0)
         for orders in np.split(self._permutations, MOST_PERMUTATIONS // BATCH):
@@ -107,7 +122,9 @@ class LeadNull:
             hits, beyond = _passing(maxima.copy(), least, view.df), _tail(maxima, lead, view.df)
             if hits >= TAIL or (len(maxima) > BATCH and beyond < FAR_LOG10_P):
                 break
-        return np.log10((hits + 1) / (len(maxima) + 1)) if hits >= TAIL / 2 else max(beyond, normal)
+        if hits >= TAIL / 2:
+            return np.log10((hits + 1) / (len(maxima) + 1))
+        return max(beyond, if_normal())
 
 
 def donor_ranks(dosages: np.ndarray) -> np.ndarray:
@@ -126,9 +143,9 @@ def shuffles(ranks: np.ndarray, count: int, rng: np.random.Generator) -> np.ndar
 
 def _passing(correlations: np.ndarray, least: float, df: int) -> np.ndarray:
     """How many of each column reach `least`, with a soft edge so that rounding moves no count."""
-    width = EDGE * (1 - least**2) / (least * df + np.sqrt(df)) + 1e-6
+    width = float(EDGE * (1 - least**2) / (least * df + np.sqrt(df)) + 1e-6)
     correlations -= least - width / 2
-    return correlations.clip(0, width, out=correlations).sum(axis=0, dtype=float) / width
+    return correlations.clip(0, width, out=correlations).sum(axis=0).astype(float) / width
 
 
 def _given(noise: np.ndarray, variants: np.ndarray, correlations: np.ndarray) -> np.ndarray:
@@ -136,7 +153,8 @@ def _given(noise: np.ndarray, variants: np.ndarray, correlations: np.ndarray) ->
     along = np.vecdot(noise, variants)
     across = np.sqrt((1 - correlations**2) / np.maximum(1 - along**2, 1e-12))
     along = np.copysign(correlations, along) - along * across
-    return (noise * across[:, None] + variants * along[:, None]).astype(np.float32)
+    across, along = (values.astype(np.float32)[:, None] for values in (across, along))
+    return noise * across + variants * along
 
 
 def _departure(variants: np.ndarray, residuals: np.ndarray, correlation: float) -> float:

@@ -13,16 +13,16 @@ from surgepic.eqtl.model.clustered import clustered_effects
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.donor_level import DonorRegression, donor_directions
 from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.genotypes import Genotypes
 from surgepic.eqtl.model.inversion import LARGEST_INFLATION, RIDGE
 from surgepic.eqtl.model.mixed_model import (
     LEAST_RESIDUAL_SHARE,
-    Genotypes,
     Regression,
     WeightedGene,
 )
 from surgepic.eqtl.model.refit import MixedModel
 from surgepic.eqtl.model.relatives import inflation, term_inflation
-from surgepic.eqtl.model.scoring import ExpansionPoint, NullFitter
+from surgepic.eqtl.model.scoring import NullFitter
 from surgepic.eqtl.model.shuffles import shuffled_p
 
 # For 100 donors, these keep z within 1% (intercept) and 5% (slopes) of each variant's full fit.
@@ -61,7 +61,6 @@ class StandardScan:
         self.design = Design(donors, covariates, np.empty((len(donors), 0)))
         self._model = None
         self._directions: tuple[np.ndarray, np.ndarray] | None = None
-        self._last: tuple[GeneSums, ExpansionPoint] | None = None
         self.name = "least squares"
         if donor_effects and self.design.within_donor_df() > 0:
             self._model = MixedModel(
@@ -81,17 +80,20 @@ class StandardScan:
 
     def test(self, gene: GeneSums, dosages: np.ndarray) -> Effects:
         """The effects (variants x 1) of variants x donors dosages."""
-        return self.test_genes([gene], dosages)
+        return self.test_genes([gene], self.prepare(dosages))
 
-    def test_genes(self, genes: Sequence[GeneSums], dosages: np.ndarray) -> Effects:
-        """The effects (variants x genes) of variants x donors dosages."""
+    def prepare(self, dosages: np.ndarray) -> Genotypes:
         centred = _centre(dosages, self.design)
         if self._need_carriers:
             centred[~has_carriers(dosages, np.ones((dosages.shape[1], 2), np.float32))[:, 0]] = 0
+        return Genotypes(centred, centred)
+
+    def test_genes(self, genes: Sequence[GeneSums], genotypes: Genotypes) -> Effects:
+        """The effects, as variants x genes."""
         if self.shares_work:
-            effects = _simple_regression(self.design, genes, centred)
+            effects = _simple_regression(self.design, genes, genotypes)
         else:
-            effects = Effects.joined([self._test_alone(gene, centred) for gene in genes], axis=1)
+            effects = Effects.joined([self._test_alone(gene, genotypes) for gene in genes], axis=1)
         if self._relatives is None:
             return effects
         return effects.widened(np.array([self._inflation(gene) for gene in genes]))
@@ -99,36 +101,31 @@ class StandardScan:
     def donor_regression(self, gene: GeneSums) -> DonorRegression:
         weights, loadings, scores = self._by_donor(gene)
         scales = np.sqrt(weights)
-        if self._directions is None or not self.shares_work:
-            self._directions = donor_directions(loadings / scales[:, None])
+        directions = self._directions or donor_directions(loadings / scales[:, None])
+        if self.shares_work:
+            self._directions = directions
         squares = gene.squares if self.design.n_samples == len(scales) else None
         doubt = 0.0 if gene.doubt is None else gene.doubt[0]
         return DonorRegression(
-            scales, *self._directions, scores / scales, squares, self._inflation(gene), doubt
+            scales, *directions, scores / scales, squares, self._inflation(gene), doubt
         )
 
-    def _test_alone(self, gene: GeneSums, centred: np.ndarray) -> Effects:
+    def _test_alone(self, gene: GeneSums, genotypes: Genotypes) -> Effects:
         if self._model:
-            return self._model.test(gene, Genotypes(centred, centred), self._null(gene))
-        return _simple_regression(self.design, [gene], centred)
+            return self._model.test(gene, genotypes)
+        return _simple_regression(self.design, [gene], genotypes)
 
     def _by_donor(self, gene: GeneSums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """G, F and Z'Py."""
         if not self._model:
             return gene.gram[:, 0, 0], gene.cross[:, 0], gene.by_term[:, 0]
-        null = self._null(gene).gene
+        null = self._model.null.fit(gene).gene
         return null.gram[:, 0, 0], null.loadings[0], null.scores[0]
 
     def _inflation(self, gene: GeneSums) -> float:
         if self._relatives is None:
             return 1.0
         return float(inflation(self._by_donor(gene)[2][None], self._relatives)[0])
-
-    def _null(self, gene: GeneSums) -> ExpansionPoint:
-        assert self._model
-        if self._last is None or self._last[0] is not gene:
-            self._last = gene, self._model.null.fit(gene)
-        return self._last[1]
 
 
 class InteractionScan:
@@ -201,23 +198,39 @@ class InteractionScan:
         `permuted` replaces the dosages in the interaction terms only. Each column of `shuffles`
         (donors x draws) is an order of the donors, for which to make a null draw.
         """
-        main = _centre(dosages, self.design)
-        genotypes = Genotypes(main, main if permuted is None else _centre(permuted, self.design))
+        return self.test_prepared(gene, self.prepare(dosages, permuted, shuffles), shuffles)
+
+    def prepare(
+        self,
+        dosages: np.ndarray,
+        permuted: np.ndarray | None = None,
+        shuffles: np.ndarray | None = None,
+    ) -> Genotypes:
+        main, lacking, in_draws = _centre(dosages, self.design), None, None
+        if self._ends is not None:
+            lacking = ~has_carriers(dosages if permuted is None else permuted, self._ends)
+            if shuffles is not None:
+                ends = np.moveaxis(self._ends[shuffles], 1, -1)
+                in_draws = ~has_carriers(dosages, ends).reshape(*lacking.shape, -1)
+        interacting = main if permuted is None else _centre(permuted, self.design)
+        return Genotypes(main, interacting, lacking, in_draws)
+
+    def test_prepared(
+        self, gene: GeneSums, genotypes: Genotypes, shuffles: np.ndarray | None = None
+    ) -> Effects:
         effects, null = self._effects(gene, genotypes)
         if self._relatives is not None:
             effects = effects.widened(self._inflation(null, genotypes))
-        if gene.doubt is not None and permuted is None:
+        if gene.doubt is not None and not genotypes.permuted:
             effects = _allow_for_ambient(effects, gene.gram, gene.doubt)
-        if self._ends is not None:
-            lacking = ~has_carriers(dosages if permuted is None else permuted, self._ends)
+        if genotypes.lacking is not None:
             for values in (effects.beta, effects.se, effects.statistic):
-                values[:, 1:][lacking] = np.nan
+                values[:, 1:][genotypes.lacking] = np.nan
         if shuffles is None:
             return effects
-        draws = shuffled_p(null, main, shuffles)
-        if self._ends is not None:
-            ends = np.moveaxis(self._ends[shuffles], 1, -1)
-            draws[~has_carriers(dosages, ends).reshape(draws.shape)] = np.nan
+        draws = shuffled_p(null, genotypes, shuffles)
+        if genotypes.lacking_in_draws is not None:
+            draws[genotypes.lacking_in_draws] = np.nan
         return replace(effects, shuffled_p=draws)
 
     def _inflation(self, gene: WeightedGene, genotypes: Genotypes) -> np.ndarray:
@@ -232,8 +245,7 @@ class InteractionScan:
         """Also the gene's model without a variant."""
         design = self.design
         if self._model:
-            null = self._model.null.fit(gene)
-            return self._model.test(gene, genotypes, null), null.gene
+            return self._model.test(gene, genotypes), self._model.null.fit(gene).gene
         if self._intercepts:
             weighted = self._null.fit(gene).gene
         else:
@@ -264,9 +276,10 @@ def _centre(dosages: np.ndarray, design: Design) -> np.ndarray:
     return dosages - (dosages @ design.counts / design.n_samples)[:, None]
 
 
-def _simple_regression(design: Design, genes: Sequence[GeneSums], dosages: np.ndarray) -> Effects:
+def _simple_regression(design: Design, genes: Sequence[GeneSums], genotypes: Genotypes) -> Effects:
     """Least squares with one term, for genes of the same weights. It needs no `Regression`."""
-    raw = np.square(dosages) @ genes[0].gram[:, 0, 0] + RIDGE
+    dosages = genotypes.main
+    raw = genotypes.main_squared @ genes[0].gram[:, 0, 0] + RIDGE
     overlap = dosages @ genes[0].cross[:, 0]
     information = raw - np.vecdot(overlap, overlap)
     information[information < RIDGE + np.maximum(raw / LARGEST_INFLATION, RIDGE)] = np.nan
@@ -274,4 +287,5 @@ def _simple_regression(design: Design, genes: Sequence[GeneSums], dosages: np.nd
     beta = dosages @ np.hstack([gene.by_term for gene in genes]) / information
     squares = np.maximum(totals - beta**2 * information, LEAST_RESIDUAL_SHARE * totals)
     df = design.residual_df - 1
-    return Effects.of(beta, squares / max(df, 1) / information, df)
+    effects = Effects.of(beta, squares / max(df, 1) / information, df)
+    return replace(effects, information=np.broadcast_to(information, beta.shape))

@@ -13,6 +13,7 @@ from the fit that does without each signal's set, for as long as that raises the
 """
 
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -25,6 +26,16 @@ MOST_RESTARTS, LEAST_GAIN = 5, 0.01
 # An effect of a lower log Bayes factor is none. It would only add 1 / variants to every PIP.
 LEAST_EVIDENCE = 0.01
 LEAST_NOISE = 1e-10
+
+
+class Variants(Protocol):
+    """Variants x people: an array, or what gives its rows and its products with vectors."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    def __getitem__(self, rows: np.ndarray, /) -> Any: ...
+    def __matmul__(self, by_person: np.ndarray, /) -> Any: ...
+    def __rmatmul__(self, by_variant: np.ndarray, /) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -44,7 +55,7 @@ class FineMap:
 
 
 def fine_map(
-    variants: np.ndarray,
+    variants: Variants,
     products: np.ndarray,
     *,
     squares: float | None = None,
@@ -69,12 +80,13 @@ def fine_map(
             break
         best, signals = top, _signals(variants, top.log_bf)
     missed = np.prod([1 - _normalised(row)[0] for row in best.log_bf], axis=0)
-    return FineMap(np.ones(len(variants)) - missed, signals, best.converged)
+    return FineMap(np.ones(len(products)) - missed, signals, best.converged)
 
 
 @dataclass(frozen=True)
 class _Fit:
     fitted: np.ndarray  # effects x people
+    taken: np.ndarray  # effects x variants: the products of `fitted` with the variants
     noise: float
     log_bf: np.ndarray  # of the effects that are not 0
     elbo: float
@@ -83,7 +95,7 @@ class _Fit:
 
 @dataclass(frozen=True)
 class _Data:
-    variants: np.ndarray
+    variants: Variants
     products: np.ndarray
     squares: float | None
     n: float
@@ -91,18 +103,19 @@ class _Data:
 
     def ascend(self, start: _Fit | None = None, *, without: np.ndarray | None = None) -> _Fit:
         variants, products, squares, n = self.variants, self.products, self.squares, self.n
-        means, log_bf = np.zeros((2, EFFECTS, len(variants)))
+        means, log_bf = np.zeros((2, EFFECTS, len(products)))
         second_moments, divergences = np.zeros((2, EFFECTS))
         fitted = start.fitted.copy() if start else np.zeros((EFFECTS, variants.shape[1]))
+        taken = start.taken.copy() if start else np.zeros_like(means)
         noise = start.noise if start else 1.0 if squares is None else squares / (n - 1)
         active, elbo, converged = np.abs(fitted).sum(axis=1) > 0, -np.inf, False
         for _ in range(MOST_SWEEPS):
-            nothing_left = False
+            nothing_left, unexplained = False, products - taken.sum(axis=0)
             for effect in range(EFFECTS):
                 if nothing_left and not active[effect]:
                     continue  # it would see what the last one saw
                 others = fitted.sum(axis=0) - fitted[effect]
-                left, own_noise = products - variants @ others, noise + others @ others / self.panel
+                left, own_noise = unexplained + taken[effect], noise + others @ others / self.panel
                 if without is not None:
                     left[without] = 0
                 halves = left * left / (2 * own_noise)
@@ -111,6 +124,9 @@ class _Data:
                 log_bf[effect] = ratio * halves + np.log1p(-ratio) / 2
                 means[effect] = posterior * left * ratio
                 fitted[effect] = means[effect] @ variants if ratio else 0
+                unexplained += taken[effect]
+                taken[effect] = variants @ fitted[effect] if ratio else 0
+                unexplained -= taken[effect]
                 explained = means[effect] @ left
                 second_moments[effect] = second = ratio * (own_noise + explained)
                 divergences[effect] = (explained - second / 2) / own_noise - evidence
@@ -122,7 +138,7 @@ class _Data:
                 break
             if squares is not None:
                 noise = max(residual, LEAST_NOISE * squares) / n
-        return _Fit(fitted, noise, log_bf[active], elbo, converged)
+        return _Fit(fitted, taken, noise, log_bf[active], elbo, converged)
 
 
 def _normalised(logs: np.ndarray) -> tuple[np.ndarray, float]:
@@ -152,7 +168,7 @@ def _single_effect(halves: np.ndarray) -> tuple[float, np.ndarray, float]:
     return ratio, posterior, evidence
 
 
-def _signals(variants: np.ndarray, log_bf: np.ndarray) -> list[Signal]:
+def _signals(variants: Variants, log_bf: np.ndarray) -> list[Signal]:
     signals: dict[frozenset[int], Signal] = {}
     for row in sorted(log_bf, key=lambda row: -_normalised(row)[1]):
         posterior = _normalised(row)[0]
@@ -164,7 +180,7 @@ def _signals(variants: np.ndarray, log_bf: np.ndarray) -> list[Signal]:
     return list(signals.values())
 
 
-def _purity(variants: np.ndarray, members: np.ndarray) -> float:
+def _purity(variants: Variants, members: np.ndarray) -> float:
     """Most sets are impure, which a few of their members show."""
     some = variants[members[:: 1 + len(members) // 8]]
     least = np.abs(some @ some.T).min()

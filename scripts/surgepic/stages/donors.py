@@ -15,7 +15,7 @@ from surgepic.cohort.selection import drop_rows
 from surgepic.cohort.variants import ROUNDING
 from surgepic.components import most_pcs
 from surgepic.count_model.exposure import count_unit
-from surgepic.eqtl.lead_null import donor_ranks
+from surgepic.eqtl.lead_null import RANKING_VARIANTS, donor_ranks
 from surgepic.errors import Files, Settings
 from surgepic.genome.chromosomes import ALIASED, chromosome_name
 from surgepic.genome.variants import minor_frequency
@@ -26,7 +26,7 @@ from surgepic.progress import progress
 from surgepic.work.cohort import read_prepared, read_sizes, write_cohort
 from surgepic.work.dosages import open_dosages
 
-RANKING_VARIANTS, CALLS_AT_ONCE = 500, 2**22
+CALLS_AT_ONCE = 2**22
 MISMATCHED = "its expression does not fit its donor's genotypes"
 RELATED = "a duplicate or close relative of another donor"
 

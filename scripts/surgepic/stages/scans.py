@@ -15,7 +15,7 @@ from surgepic.count_model.exposure import beta_unit
 from surgepic.eqtl.analyses import Study, shape_like
 from surgepic.eqtl.cis import Analysis, Chromosome, scan_chromosome
 from surgepic.eqtl.efdr import any_context_table, draw_table, interaction_table
-from surgepic.eqtl.lead_null import LeadNull, donor_ranks, shuffles
+from surgepic.eqtl.lead_null import RANKING_VARIANTS, LeadNull, donor_ranks, shuffles
 from surgepic.eqtl.leads import (
     INTERACTION_LEAD_STATISTICS,
     INTERACTION_STATISTICS,
@@ -41,12 +41,12 @@ from surgepic.work.contexts import draw_donor_order, read_contexts
 from surgepic.work.dosages import open_dosages
 from surgepic.work.pairs import VARIANT_TYPES, read_shards, write_pairs
 
-RANKING_VARIANTS = 500
-
 log = logging.getLogger(__name__)
 
 
-def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str, seed: int) -> None:
+def scan_eqtls(
+    files: Files, outputs: Files, settings: Settings, *, chrom: str, seed: int, threads: int = 1
+) -> None:
     donors, exposure = read_donors(files["samples"]), read_exposure(files)
     scan = StandardScan(
         donors,
@@ -61,7 +61,9 @@ def scan_eqtls(files: Files, outputs: Files, settings: Settings, *, chrom: str, 
     if settings["gene_p"] == "ld":
         null = LeadNull(ranks_of_donors(files), generator(seed, "lead null"))
     analysis = Analysis(scan, lead_null=null, fine_mapping=settings["fine_mapping"])
-    run_scan(files, outputs, [analysis], chrom=chrom, cis_window=window, counts=counts)
+    run_scan(
+        files, outputs, [analysis], chrom=chrom, cis_window=window, counts=counts, threads=threads
+    )
 
 
 def scan_interactions(
@@ -111,6 +113,7 @@ def run_scan(
     chrom: str,
     cis_window: int,
     counts: bool = False,
+    threads: int = 1,
     **tags: str,
 ) -> None:
     """Scan a chromosome, and write `leads`, and `pairs` if `outputs` names them.
@@ -133,7 +136,7 @@ def run_scan(
         if "pairs" in outputs:
             pairs = write_pairs(outputs["pairs"], variants, labels=labels, statistics=statistics)
             collectors.append(stack.enter_context(pairs))
-        for tests in scan_chromosome(chromosome, analyses, cis_window=cis_window):
+        for tests in scan_chromosome(chromosome, analyses, cis_window=cis_window, threads=threads):
             leads.append(lead_of(tests, chromosome.positions))
             for collector in collectors:
                 collector.add(tests)

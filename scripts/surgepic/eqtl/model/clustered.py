@@ -9,8 +9,9 @@ multiplies the model's variance, so covariates neither widen nor narrow the test
 import numpy as np
 
 from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.genotypes import Genotypes
 from surgepic.eqtl.model.inversion import invert_information
-from surgepic.eqtl.model.mixed_model import Genotypes, Regression, weighted_gram
+from surgepic.eqtl.model.mixed_model import Regression, weighted_gram
 
 LARGEST_LEVERAGE = 0.99
 

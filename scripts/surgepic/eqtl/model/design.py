@@ -6,7 +6,8 @@ the contexts. A variant multiplies each term, and a donor may have a random effe
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from surgepic.count_model.fit import CountFitter, Working, weighted_products
 from surgepic.errors import InputError
 from surgepic.matrices import RANK_TOLERANCE, covariate_basis, require_finite
 
+BLOCK_VALUES = 2**22
 LARGEST_MEAN, LARGEST_SD = 0.5, 2  # of a context; wide, so that draws from N(0, 1) pass
 
 
@@ -28,6 +30,7 @@ class GeneSums:
     gram: np.ndarray
     cross: np.ndarray
     doubt: np.ndarray | None = None  # by term: the slope of `Working.doubt` on it
+    fits: dict[Any, Any] = field(default_factory=dict)  # without a variant, by their fitter
 
 
 class Design:
@@ -65,6 +68,12 @@ class Design:
         self._sum_by_term = sparse.csr_array((terms.ravel(), columns.ravel(), starts)).T
         self.gram = self._collapse(terms)  # Z'Z: donors x terms x terms
         self.cross = self._collapse(self.basis)  # Z'X: donors x terms x rank
+
+    @property
+    def block(self) -> int:
+        """The most genes to give at a time."""
+        widest = max(self.n_samples, self.n_donors * self.n_terms)
+        return self.fitter.block if self.fitter else max(BLOCK_VALUES // widest, 1)
 
     def gene_sums(self, expression: np.ndarray) -> list[GeneSums]:
         """The sums of each row of a genes x samples block."""

@@ -6,17 +6,17 @@ between donors. Then Z'PZ = S (I - D s D') S = A'A, with A = (I - D (1 - sqrt(1 
 variant g becomes A g, the response solves A'y = Z'Py, and their products are those of the model.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from surgepic.eqtl.model.genotypes import Window
 from surgepic.genome.susie import FineMap, fine_map
 from surgepic.matrices import centred
 
 WHOLE_SHARE = 1 - 1e-6  # a covariate with more is the donors' own, and takes a degree of freedom
-BLOCK_VALUES = 2**20
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,41 @@ class DonorRegression:
         gains = np.divide(1, self._kept, out=np.zeros_like(self._kept), where=self._kept > 0)
         return self.residuals + self.directions @ ((gains - 1) * (self.residuals @ self.directions))
 
+    def permutable(self) -> Self:
+        """The nearest model whose donors can be permuted: a covariate is their own, or left out."""
+        if (self.shares == 1).all():
+            return self
+        own = self.shares > 0.5
+        return replace(self, directions=self.directions[:, own], shares=np.ones(own.sum()))
+
+    def adjusted(self, rows: np.ndarray) -> np.ndarray:
+        """Rows over the donors, times A inv(S), which is symmetric."""
+        return rows - (rows @ self.directions * (1 - self._kept)) @ self.directions.T
+
     def variants(self, dosages: np.ndarray) -> np.ndarray:
         """A g, scaled to length 1, for each row of variants x donors."""
-        rows = centred(dosages) * self.scales
-        rows -= (rows @ self.directions * (1 - self._kept)) @ self.directions.T
+        rows = self.adjusted(centred(dosages) * self.scales)
         rows /= (np.sqrt(np.vecdot(rows, rows)) + 1e-30)[:, None]
         return rows
 
-    def fine_map(self, dosages: Callable[[np.ndarray], np.ndarray], count: int) -> FineMap:
-        """`dosages` gives some of the `count` variants x donors."""
-        y, variants = self.response, np.empty((count, len(self.scales)))
-        for rows in np.array_split(np.arange(count), 1 + variants.size // BLOCK_VALUES):
-            variants[rows] = self.variants(dosages(rows))
+    def information(self, window: Window) -> np.ndarray:
+        """Each variant's |A g|², without forming A g."""
+        loadings = self.directions * self.scales[:, None] * np.sqrt(1 - self._kept**2)
+        parts = []
+        for _, block in window.blocks():
+            overlap = block.main @ loadings
+            parts.append(block.main_squared @ self.scales**2 - np.vecdot(overlap, overlap))
+        return np.concatenate(parts).clip(1e-30)
+
+    def fine_map(self, window: Window, tested: np.ndarray, information: np.ndarray) -> FineMap:
+        """Of the `tested` places. `information` is that of every variant of the window."""
+        y, chosen = self.response, np.isin(np.arange(len(window.rows)), tested)
+        parts = [
+            block.main if chosen[at].all() else block.main[chosen[at]]
+            for at, block in window.blocks()
+        ]
+        dosages = np.vstack(parts) if len(parts) > 1 else parts[0]
+        variants = _UnitVariants(self, dosages, information[tested] ** -0.5)
         return fine_map(
             variants,
             variants @ y / np.sqrt(self.inflation),
@@ -58,8 +81,37 @@ class DonorRegression:
         )
 
 
+@dataclass(frozen=True)
+class _UnitVariants:
+    """Stands for `regression.variants(dosages)`, which takes longer to form than to fit."""
+
+    regression: DonorRegression
+    dosages: np.ndarray
+    gains: np.ndarray  # 1 / |A g|
+
+    __array_ufunc__ = None  # so that `array @ self` comes here
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.dosages.shape
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        return self.regression.variants(self.dosages[rows])
+
+    def __matmul__(self, by_donor: np.ndarray) -> np.ndarray:
+        gene = self.regression
+        return self.gains * (self.dosages @ (gene.adjusted(by_donor) * gene.scales))
+
+    def __rmatmul__(self, by_variant: np.ndarray) -> np.ndarray:
+        gene = self.regression
+        return gene.adjusted((by_variant * self.gains) @ self.dosages * gene.scales)
+
+
 def donor_directions(between: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """D and s, from inv(S) F."""
+    # No share exceeds 1, so columns of that length are orthogonal already.
+    if (np.vecdot(between.T, between.T) > WHOLE_SHARE).all():
+        return between, np.ones(between.shape[1])
     shares, turns = np.linalg.eigh(between.T @ between)
     some = shares > 1 - WHOLE_SHARE
     return between @ turns[:, some] / np.sqrt(shares[some]), shares[some]

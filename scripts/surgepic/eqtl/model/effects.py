@@ -18,6 +18,8 @@ class Effects:
     # Of interaction tests only.
     correlations: np.ndarray | None = None  # of the estimates: variants x terms x terms
     shuffled_p: np.ndarray | None = None  # variants x contexts x null draws
+    # Of standard tests by least squares only: W'PW, or NaN where there is no test.
+    information: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -37,9 +39,13 @@ class Effects:
         return cls(np.where(np.isnan(se), np.nan, beta), se, beta / se, df, correlations)
 
     @classmethod
-    def joined(cls, parts: Iterable["Effects"], axis: int = 0) -> Self:
-        fields = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(np.concatenate(values, axis) for values in fields if values[0] is not None))
+    def joined(cls, parts: Iterable[Self], axis: int = 0) -> Self:
+        first, *others = parts
+        if not others:
+            return first
+        known = [name for name, values in vars(first).items() if values is not None]
+        arrays = {name: [getattr(part, name) for part in (first, *others)] for name in known}
+        return cls(**{name: np.concatenate(arrays[name], axis) for name in known})
 
     def widened(self, inflation: np.ndarray) -> Self:
         """With each term's variance multiplied, as if there were that much fewer donors."""
@@ -47,5 +53,5 @@ class Effects:
         return replace(self, se=self.se * factors, statistic=self.statistic / factors, df=df)
 
     def column(self, place: int, variants: slice) -> Self:
-        estimates = self.beta, self.se, self.statistic, self.df
-        return type(self)(*(values[variants, place, None] for values in estimates))
+        known = {name: values for name, values in vars(self).items() if values is not None}
+        return type(self)(**{name: known[name][variants, place, None] for name in known})

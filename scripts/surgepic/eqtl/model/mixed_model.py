@@ -11,42 +11,17 @@ each row of y, X and Z is first multiplied by the root of its weight; nothing el
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
 from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.genotypes import Genotypes
 from surgepic.eqtl.model.inversion import invert_information
 from surgepic.symmetric import invert_each
 
 CACHED_VALUES = 2**15  # arrays of variants x terms x donors are made in pieces of this size
 LEAST_RESIDUAL_SHARE = 1e-12
-
-
-@dataclass(frozen=True)
-class Genotypes:
-    """Centred dosages, variants x donors. Only a permuted run has two different arrays."""
-
-    main: np.ndarray
-    interacting: np.ndarray
-
-    @property
-    def permuted(self) -> bool:
-        return self.interacting is not self.main
-
-    @cached_property
-    def main_squared(self) -> np.ndarray:
-        return np.square(self.main)
-
-    @cached_property
-    def interacting_squared(self) -> np.ndarray:
-        return np.square(self.interacting) if self.permuted else self.main_squared
-
-    def take(self, variants: np.ndarray | slice) -> Self:
-        main = self.main[variants]
-        return type(self)(main, self.interacting[variants] if self.permuted else main)
 
 
 class WeightedGene:
@@ -147,6 +122,6 @@ def weighted_gram(gram: np.ndarray, genotypes: Genotypes) -> np.ndarray:
     products = genotypes.interacting_squared @ gram.reshape(len(gram), -1)
     products = products.reshape(-1, *gram.shape[1:])
     if genotypes.permuted:
-        products[:, 0] = products[:, :, 0] = (genotypes.main * genotypes.interacting) @ gram[:, 0]
+        products[:, 0] = products[:, :, 0] = genotypes.product @ gram[:, 0]
         products[:, 0, 0] = genotypes.main_squared @ gram[:, 0, 0]
     return products

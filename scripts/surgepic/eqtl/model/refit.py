@@ -21,9 +21,10 @@ import numpy as np
 
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.genotypes import Genotypes
 from surgepic.eqtl.model.gradients import quick_residual_sums, residual_sums
 from surgepic.eqtl.model.inversion import invert_information
-from surgepic.eqtl.model.mixed_model import Genotypes, Regression
+from surgepic.eqtl.model.mixed_model import Regression
 from surgepic.eqtl.model.scoring import ExpansionPoint, NullFitter, SecantSteps
 
 STRICT_ROUNDS = 6
@@ -47,8 +48,8 @@ class MixedModel:
         self._tolerance = tolerance * min(np.sqrt(design.n_donors / 100), 1.3)
         self.null = NullFitter(design, random=random, reml=reml, tolerance=self._tolerance / 2)
 
-    def test(self, gene: GeneSums, genotypes: Genotypes, null: ExpansionPoint) -> Effects:
-        """`null` is the gene's `null.fit`."""
+    def test(self, gene: GeneSums, genotypes: Genotypes) -> Effects:
+        null = self.null.fit(gene)
         n_variants, terms = len(genotypes.main), self._design.n_terms
         results, shape = np.empty((4, n_variants, terms)), np.empty((n_variants, terms, terms))
         wanted, distance = np.empty((n_variants, self._random)), np.empty(n_variants)

@@ -103,6 +103,11 @@ class NullFitter:
         self._design, self._random, self._reml, self._tolerance = design, random, reml, tolerance
 
     def fit(self, gene: GeneSums) -> ExpansionPoint:
+        if self not in gene.fits:
+            gene.fits[self] = self._fit(gene)
+        return gene.fits[self]
+
+    def _fit(self, gene: GeneSums) -> ExpansionPoint:
         origin = self._origin if gene.gram is self._design.gram else self._at_zero(gene)
         ratios = self._step(origin, gene.by_term.T, gene.squares)[0]
         secant = SecantSteps(1, self._random)
