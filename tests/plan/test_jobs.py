@@ -1,4 +1,6 @@
+import ast
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
@@ -28,11 +30,27 @@ def test_the_code_hash_follows_imports_and_nothing_else(tmp_path, monkeypatch, l
     def hash_with(**sources):
         for name, source in sources.items():
             (package / f"{name}.py").write_text(source)
+        code._source.cache_clear()
+        code._module_file.cache_clear()
         return code.code_hash.__wrapped__("step")
 
     first = hash_with(indirect="a = 1", unused="a = 1")
     assert hash_with(unused="a = 2") == first
     assert hash_with(indirect="a = 2") != first
+
+
+def test_the_code_hash_sees_every_import_that_python_does():
+    for path in (ROOT / "scripts").rglob("*.py"):
+        names = []
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, path
+                names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        own = [name for name in names if name.startswith("surgepic.")]
+        files = {ROOT / "scripts" / f"{name.replace('.', '/')}.py" for name in own}
+        assert code._imports(path) >= set(filter(Path.is_file, files)), path
 
 
 def test_the_conda_environment_has_the_dependencies_of_pyproject():

@@ -1,11 +1,14 @@
 """A hash of the code behind a script, since Snakemake does not see edits to a package."""
 
-import ast
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 
 from surgepic.locations import PACKAGE, RESOURCES, WORKFLOW
+
+# Parsing the whole package would double the time to plan a small study.
+IMPORT = re.compile(r"\b(?:from (surgepic[\w.]*) import (\([^)]*|.*)|import (surgepic[\w.]*))")
 
 
 @cache
@@ -19,17 +22,24 @@ def code_hash(script: str, templates: str | None = None) -> str:
         waiting += new
     if templates:
         reached |= set((RESOURCES / templates).iterdir())
-    contents = sorted(path.read_bytes() for path in reached)
+    contents = sorted(map(_source, reached))
     return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
+
+
+@cache
+def _source(path: Path) -> bytes:
+    return path.read_bytes()
 
 
 @cache
 def _imports(path: Path) -> set[Path]:
     names: list[str] = []
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names += [node.module or "", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    own = [PACKAGE.joinpath(*name.split(".")[1:]) for name in names if name.startswith("surgepic.")]
-    return {base.with_suffix(".py") for base in own if base.with_suffix(".py").is_file()}
+    for package, members, module in IMPORT.findall(_source(path).decode()):
+        names += [module or package, *(f"{package}.{name}" for name in re.findall(r"\w+", members))]
+    return set(filter(None, map(_module_file, names)))
+
+
+@cache
+def _module_file(name: str) -> Path | None:
+    path = PACKAGE.joinpath(*name.split(".")[1:]).with_suffix(".py")
+    return path if path.is_file() else None

@@ -16,7 +16,7 @@ Schema = dict[str, Any]
 @cache
 def load_schema() -> Schema:
     """The schema, with each `$ref` replaced by what it names."""
-    schema = yaml.safe_load(SCHEMA.read_text("utf-8"))
+    schema = yaml.load(SCHEMA.read_text("utf-8"), yaml.CSafeLoader)
     definitions = schema.pop("$defs")
 
     def inline(node: Any) -> Any:
