@@ -5,9 +5,11 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
+from surgepic.count_model import columns
 from surgepic.count_model import fit as module
+from surgepic.count_model.columns import Columns, weighted_products
 from surgepic.count_model.exposure import Exposure
-from surgepic.count_model.fit import LEAST_VARIANCE, CountFitter, weighted_products
+from surgepic.count_model.fit import LEAST_VARIANCE, CountFitter
 from surgepic.errors import InputError
 from surgepic.matrices import covariate_basis
 
@@ -102,7 +104,23 @@ def test_what_cannot_be_counts_is_refused():
 
 
 def test_weighted_products(monkeypatch):
-    monkeypatch.setattr(module, "PAIR_VALUES", 1)
+    monkeypatch.setattr(columns, "PAIR_VALUES", 1)
     rng = np.random.default_rng(0)
     weights, x = rng.random((3, 200)), rng.normal(size=(200, 4))
     assert_allclose(weighted_products(weights, x), np.einsum("gn,nk,nl->gkl", weights, x, x))
+
+
+@pytest.mark.parametrize("each", [1, 5])
+def test_split_columns_give_the_products_of_the_whole_ones(each):
+    rng = np.random.default_rng(0)
+    donors = rng.permutation(np.repeat(np.arange(30), each))
+    given = np.column_stack([rng.normal(size=(30, 4))[donors], rng.normal(size=(len(donors), 3))])
+    basis = covariate_basis(given @ rng.normal(size=(7, 7)))
+    split = Columns(basis, donors)
+    assert split.of_samples.shape[1] == (3 if each > 1 else 0)
+    x, weights = split.times(np.eye(8)).T, rng.random((2, len(donors)))
+    assert_allclose(x @ x.T, basis @ basis.T, atol=1e-12)
+    assert_allclose(split.scores(weights), weights @ x, atol=1e-12)
+    assert_allclose(split.products(weights), np.einsum("gn,nk,nl->gkl", weights, x, x), atol=1e-12)
+    sums = np.einsum("gn,nd,nt,nk->gdtk", weights, np.eye(30)[donors], given, x)
+    assert_allclose(split.sums(weights, x, given), sums, atol=1e-12)

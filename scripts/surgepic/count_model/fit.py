@@ -21,14 +21,14 @@ phi and psi take scoring steps on squared residuals, whose means allow for what 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from typing import Literal
 
 import numpy as np
 
+from surgepic.count_model.columns import Columns, weighted_products
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import InputError
-from surgepic.symmetric import packed_outer, solve_each, unpack
+from surgepic.symmetric import solve_each
 
 MOST_STEPS = 12
 # A fit ends when a step moves its weights by less than this share. The scans take the next step.
@@ -44,7 +44,6 @@ MISSING_WEIGHT = 1e-6  # not 0, so that a donor with no value still has sums
 PHI, PSI = range(2)
 LARGEST_VARIANCES = 50.0, 10.0
 BLOCK_VALUES = 2**21
-PAIR_VALUES = 2**20
 
 # Who has an intercept. `sample` stands for phi, and gives a response on the scale of log(y).
 Intercepts = Literal["donor", "sample", "none"]
@@ -122,18 +121,15 @@ class CountFitter:
         self.exposure, self._intercepts = exposure, intercepts
         # In order of donor, so that a donor's sums are over a slice.
         order = np.argsort(donors, kind="stable")
-        self._columns = order if samples is None else samples[order]
+        self._taken = order if samples is None else samples[order]
         self._back = None if (np.diff(order) == 1).all() else order.argsort()
-        self._sizes, self._donors = exposure.sizes[self._columns], donors[order]
-        self._x = basis[order] * np.sqrt(len(donors))
-        self._counts = np.bincount(donors)
-        self._starts = np.append(0, self._counts.cumsum())
-        between = self._x.shape[1]
+        self._sizes, self._donors = exposure.sizes[self._taken], donors[order]
+        self._x = x = Columns(basis if self._back is None else basis[order], self._donors)
+        between, groups = float(x.rank), len(donors)
         if intercepts == "donor":
-            sums = np.add.reduceat(basis[order], self._starts[:-1])
-            between = (sums**2 / self._counts[:, None]).sum()
-        self._free = max(1 - between / len(donors if intercepts != "donor" else self._counts), 0.2)
-        widest = max(len(donors), (len(self._counts) + basis.shape[1]) * basis.shape[1])
+            between, groups = (x.totals(x.basis.T) ** 2 / x.counts).sum(), len(x.counts)
+        self._free = max(1 - between / groups, 0.2)
+        widest = max(len(donors), len(x.counts) * x.of_samples.shape[1], x.rank**2)
         self.block = max(BLOCK_VALUES // widest, 8)  # genes to give at a time
         self._last: tuple[np.ndarray, Working] | None = None
 
@@ -153,8 +149,8 @@ class CountFitter:
             raise InputError("Give the counts as genes x samples, with a size factor per sample.")
         if (counts < 0).any() or np.isinf(counts).any():
             raise InputError("Counts cannot be negative or infinite. Give raw counts.")
-        pooled = np.maximum(self.exposure.soup(counts).take(self._columns, axis=1), 1e-9)
-        y = counts.take(self._columns, axis=1)
+        pooled = np.maximum(self.exposure.soup(counts).take(self._taken, axis=1), 1e-9)
+        y = counts.take(self._taken, axis=1)
         state = self._start(np.where(np.isnan(y), pooled, y))
         live, given = (
             np.arange(len(y)),
@@ -177,14 +173,15 @@ class CountFitter:
         """W from a regression of log rates, with the intercept that gives the observed total."""
         totals = y.sum(axis=1, keepdims=True) + 1e-3
         rates = y / self._sizes + 0.2 * totals / self._sizes.sum()
-        effects = np.log(rates) @ self._x / len(self._x)
-        effects[:, 0] += np.log(totals[:, 0] / (np.exp(effects @ self._x.T) @ self._sizes))
+        effects = self._x.scores(np.log(rates))
+        shortfall = np.log(totals[:, 0] / (np.exp(self._x.times(effects)) @ self._sizes))
+        effects[:, 0] += shortfall / self._x.of_donors[0, 0]
         alpha, ones = np.zeros_like(self._by_donor(y)), np.ones((len(y), 2))
         variances = ones * 0.1 * [self._intercepts != "sample", self._intercepts != "none"]
         return _State(effects, alpha, variances, 0 * ones, ones)
 
     def _at(self, state: _State, y: np.ndarray, pooled: np.ndarray, given: np.ndarray) -> _Point:
-        level = np.exp(state.effects @ self._x.T) * self._sizes
+        level = np.exp(self._x.times(state.effects)) * self._sizes
         of_donors = self._by_sample(np.exp(state.alpha))
         of_donors *= given
         if self.exposure.ambient:
@@ -222,7 +219,7 @@ class CountFitter:
         shared = at.own * of_mean if self.exposure.ambient else weights
         of_samples = of_mean * at.residuals - shared * self._by_sample(alone)
         change = self._solve(state.effects, of_samples, slope, shared, shrinkage)
-        rise = change @ self._x.T
+        rise = self._x.times(change)
         length = LONGEST_RISE / np.maximum(rise.max(axis=1, keepdims=True), LONGEST_RISE)
         rise *= length
         shift = alone - shrinkage * self._by_donor(shared * rise)
@@ -254,20 +251,25 @@ class CountFitter:
     ) -> np.ndarray:
         """dW, from the samples' scores, mu² / V and mu own / V."""
         x = self._x
-        ridge = np.where(np.arange(x.shape[1]), RIDGE, 1e-6)
+        # The ridge is for columns of variance 1, not of length 1.
+        ridge = np.where(np.arange(x.rank), RIDGE, 1e-6) / len(self._sizes)
         if self._intercepts == "donor":
-            spans = map(slice, self._starts[:-1], self._starts[1:])
-            cross = np.stack([shared[:, span] @ x[span] for span in spans], axis=1)
-            hessian = weighted_products(weights, x) - cross.mT * shrinkage[:, None] @ cross
+            totals, sums = x.totals(shared), x.sums(shared, x.of_samples)
+            own = sums if shared is weights else x.sums(weights, x.of_samples)
+            hessian = x.assembled(
+                x.totals(weights) - shrinkage * totals**2,
+                own - (shrinkage * totals)[..., None] * sums,
+                weighted_products(weights, x.of_samples) - sums.mT * shrinkage[:, None] @ sums,
+            )
         else:
-            hessian = weighted_products(weights - shrinkage * shared**2, x)
-        return solve_each(hessian + np.diag(ridge), scores @ x - ridge * effects)
+            hessian = x.products(weights - shrinkage * shared**2)
+        return solve_each(hessian + np.diag(ridge), x.scores(scores) - ridge * effects)
 
     def _working(self, state: _State, at: _Point, pooled: np.ndarray, gaps: np.ndarray) -> Working:
         response = self._by_sample(state.alpha) + at.residuals / at.own
         weights = at.own**2 * at.precision
         kept = 1 / (1 + state.variances[:, [PSI]] * self._by_donor(weights))
-        df = np.full(len(weights), float(np.subtract(*self._x.shape)))
+        df = np.full(len(weights), float(len(self._sizes) - self._x.rank))
         if self._intercepts == "sample":
             weights *= kept
             squares = np.vecdot(weights, response**2)
@@ -281,9 +283,7 @@ class CountFitter:
         return Working(response, weights, level, noise, np.maximum(noise, 1) * df.clip(1) - squares)
 
     def _by_donor(self, values: np.ndarray) -> np.ndarray:
-        if self._intercepts != "donor":
-            return values
-        return np.add.reduceat(values, self._starts[:-1], axis=1)
+        return self._x.totals(values) if self._intercepts == "donor" else values
 
     def _by_sample(self, values: np.ndarray) -> np.ndarray:
         return values.take(self._donors, axis=1) if self._intercepts == "donor" else values
@@ -310,12 +310,3 @@ def standard_residuals(counts: np.ndarray, exposure: Exposure) -> np.ndarray:
     for genes, working in sample_fits(counts, exposure, intercept):
         residuals[genes] = working.response * np.sqrt(working.weights)
     return residuals
-
-
-def weighted_products(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """X' diag(w) X for each row w of `weights`, from products with X's pairs of columns."""
-    size = columns.shape[1]
-    rows = max(PAIR_VALUES // size**2, 64)
-    spans = (slice(start, start + rows) for start in range(0, len(columns), rows))
-    parts = (weights[:, span] @ packed_outer(columns[span]) for span in spans)
-    return unpack(reduce(np.add, parts), size)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from surgepic.count_model.columns import Columns
 from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl.cis import Analysis
 from surgepic.eqtl.scans import InteractionScan
@@ -66,7 +67,10 @@ class Study:
     def joint(
         self, names: Sequence[str], context_sets: np.ndarray, gene_set: np.ndarray
     ) -> list[Analysis]:
-        """All contexts in one model, for each of the sets x samples x K versions of them."""
+        """All contexts in one model, for each of the sets x samples x K versions of them.
+
+        `gene_set` gives each row of the expression its version, or -1 for none.
+        """
         if not names:
             return []
         return [
@@ -77,6 +81,7 @@ class Study:
                 **self._options(np.arange(len(self._donor_order))),
             )
             for index, one in enumerate(context_sets)
+            if index in gene_set
         ]
 
     def known(self, columns: pd.DataFrame, where: str) -> list[Analysis]:
@@ -91,10 +96,10 @@ class Study:
         covariates = np.column_stack([self._covariates[samples], coded, products])
         scan_of = partial(self._scan, samples=samples, relatives=among(self._relatives, donors))
         # It spans every label, and is too large to hold once for each.
-        basis, fitter = covariate_basis(covariates), None
+        columns, fitter = Columns(covariate_basis(covariates), own_donors), None
         for name in coded:
             context = standard_columns(coded[[name]].to_numpy())
-            scan = scan_of(own_donors, covariates, context, basis=basis)
+            scan = scan_of(own_donors, covariates, context, columns=columns)
             scan.design.fitter = fitter = fitter or scan.design.fitter
             yield Analysis(scan, [name], None, samples, donors, **self._options(donors))
 

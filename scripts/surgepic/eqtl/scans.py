@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from surgepic.count_model.columns import Columns
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
 from surgepic.eqtl.model.carriers import donors_at_ends, has_carriers
@@ -118,7 +119,7 @@ class StandardScan:
     def _by_donor(self, gene: GeneSums) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """G, F and Z'Py."""
         if not self._model:
-            return gene.gram[:, 0, 0], gene.cross[:, 0], gene.by_term[:, 0]
+            return gene.gram[:, 0, 0], gene.summed_covariates(), gene.by_term[:, 0]
         null = self._model.null.fit(gene).gene
         return null.gram[:, 0, 0], null.loadings[0], null.scores[0]
 
@@ -139,7 +140,7 @@ class InteractionScan:
         donor_slopes: allow donors to follow each context differently, and check for carriers.
             This implies `donor_effects`.
         exposure: given this, expression is counts, and effects are log fold changes.
-        basis: see `Design`.
+        columns: see `Design`.
         samples: the samples of `exposure` that are in use, if not all.
         relatives: as for `StandardScan`.
     """
@@ -153,12 +154,12 @@ class InteractionScan:
         donor_effects: bool,
         donor_slopes: bool,
         exposure: Exposure | None = None,
-        basis: np.ndarray | None = None,
+        columns: Columns | None = None,
         samples: np.ndarray | None = None,
         relatives: sparse.csr_array | None = None,
     ) -> None:
         self._relatives = relatives
-        self.design = design = Design(donors, covariates, contexts, basis)
+        self.design = design = Design(donors, covariates, contexts, columns)
         self._ends = donors_at_ends(donors, contexts) if donor_slopes else None
         self._intercepts = (donor_effects or donor_slopes) and design.within_donor_df() > 0
         self._null = NullFitter(design, random=1, reml=True, tolerance=SLOPES_TOLERANCE)
@@ -280,7 +281,7 @@ def _simple_regression(design: Design, genes: Sequence[GeneSums], genotypes: Gen
     """Least squares with one term, for genes of the same weights. It needs no `Regression`."""
     dosages = genotypes.main
     raw = genotypes.main_squared @ genes[0].gram[:, 0, 0] + RIDGE
-    overlap = dosages @ genes[0].cross[:, 0]
+    overlap = dosages @ genes[0].summed_covariates()
     information = raw - np.vecdot(overlap, overlap)
     information[information < RIDGE + np.maximum(raw / LARGEST_INFLATION, RIDGE)] = np.nan
     information, totals = information[:, None], np.array([gene.squares for gene in genes])

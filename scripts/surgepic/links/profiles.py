@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from surgepic.count_model.columns import weighted_products
 from surgepic.count_model.exposure import Exposure
-from surgepic.count_model.fit import weighted_products
 from surgepic.positions import count_nearby
 
 BANDWIDTH = 0.25  # in SDs of the context

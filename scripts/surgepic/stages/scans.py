@@ -77,7 +77,7 @@ def scan_interactions(
         )
     order = draw_donor_order(seed, run, read_donors(files["samples"]).max() + 1)
     study = open_study(files, settings, order, orders)
-    analyses, window = _analyses(files, study, kind, settings), settings["cis_window"]
+    analyses, window = _analyses(files, study, kind, settings, chrom), settings["cis_window"]
     counts = read_exposure(files) is not None
     run_scan(
         files, outputs, analyses, chrom=chrom, cis_window=window, counts=counts, kind=kind, run=run
@@ -199,17 +199,20 @@ def ranks_of_donors(files: Files) -> np.ndarray:
     return donor_ranks(open_dosages(files["dosages"]).rows(rows))
 
 
-def _analyses(files: Files, study: Study, kind: str, known: Settings) -> list[Analysis]:
+def _analyses(files: Files, study: Study, kind: str, known: Settings, chrom: str) -> list[Analysis]:
     if kind == "known":
         samples = read_parquet(files["samples"])
         require_columns(samples, known["columns"], f"`known_contexts`: {known['file']}")
         return study.known(samples[known["columns"]], known["file"])
     learned = read_contexts(files["contexts"])
+    # A model takes a second to set up, and a chromosome needs few of the folds' models.
+    rows = open_chromosome(files, chrom, counts=False).genes["row"]
+    gene_set = np.where(np.isin(np.arange(len(learned.gene_set)), rows), learned.gene_set, -1)
     if kind == "surge":
         sets = learned.context_sets
         if "permuted" in files:
             permuted = read_contexts(files["permuted"]).context_sets
             sets = shape_like(permuted, sets) if study.donor_slopes else permuted
-        return study.joint(learned.names, sets, learned.gene_set)
+        return study.joint(learned.names, sets, gene_set)
     pcs = read_parquet(files["expression_pcs"]).iloc[:, : len(learned.names)]
-    return study.joint(list(pcs.columns), pcs.to_numpy()[None], np.zeros_like(learned.gene_set))
+    return study.joint(list(pcs.columns), pcs.to_numpy()[None], gene_set.clip(max=0))

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse, special
 
-from surgepic.count_model.fit import weighted_products
+from surgepic.count_model.columns import weighted_products
 from surgepic.pvalues import benjamini_hochberg
 from surgepic.surge.data import TrainingData, even_slices
 from surgepic.surge.fit import Fit

@@ -3,6 +3,9 @@
 Genotype is constant within a donor, so a scan never needs the samples again once it has these
 sums. Throughout the subpackage, a donor's *terms* are Z = [1, U_1, ..., U_K]: the intercept and
 the contexts. A variant multiplies each term, and a donor may have a random effect on each.
+
+The covariates are X = [B S], as in `Columns`. A donor's Z'B is its Z'1 times its row of B, so only
+Z'S is kept.
 """
 
 from collections.abc import Iterator
@@ -10,9 +13,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg
 
-from surgepic.count_model.fit import CountFitter, Working, weighted_products
+from surgepic.count_model.columns import Columns, weighted_products
+from surgepic.count_model.fit import CountFitter, Working
 from surgepic.errors import InputError
 from surgepic.matrices import RANK_TOLERANCE, covariate_basis, require_finite
 
@@ -27,10 +31,15 @@ class GeneSums:
     by_term: np.ndarray  # Z'y: donors x terms
     squares: float  # y'y
     # The design's own, unless the gene has weights.
-    gram: np.ndarray
-    cross: np.ndarray
+    gram: np.ndarray  # Z'Z: donors x terms x terms
+    cross: np.ndarray  # Z'S: donors x terms x columns
+    of_donors: np.ndarray  # B
     doubt: np.ndarray | None = None  # by term: the slope of `Working.doubt` on it
     fits: dict[Any, Any] = field(default_factory=dict)  # without a variant, by their fitter
+
+    def summed_covariates(self) -> np.ndarray:
+        """1'X by donor: donors x rank."""
+        return np.hstack([self.gram[:, 0, :1] * self.of_donors, self.cross[:, 0]])
 
 
 class Design:
@@ -40,7 +49,7 @@ class Design:
         donors: for each sample, the index of its donor. Every index up to the largest is used.
         covariates: samples x L, of any rank. An intercept and the contexts are added.
         contexts: samples x K, each with mean 0 and unit variance. K is 0 for standard eQTLs.
-        basis: the `covariate_basis` of both, for designs that share it.
+        columns: those of both, for designs that share it.
     """
 
     fitter: CountFitter | None = None  # a scan of counts sets it
@@ -50,24 +59,18 @@ class Design:
         donors: np.ndarray,
         covariates: np.ndarray,
         contexts: np.ndarray,
-        basis: np.ndarray | None = None,
+        columns: Columns | None = None,
     ) -> None:
         require_finite(contexts, "contexts")
         _require_standardised(contexts)
         terms = np.column_stack([np.ones(len(donors)), contexts])
         self.terms, (self.n_samples, self.n_terms) = terms, terms.shape
-        self.counts = np.bincount(donors)
-        self.n_donors = len(self.counts)
-        if basis is None:
-            basis = covariate_basis(np.column_stack([covariates, contexts]))
-        self.basis = basis
-        self.residual_df = self.n_samples - self.basis.shape[1]
-
-        columns = donors[:, None] * self.n_terms + np.arange(self.n_terms)
-        starts = np.arange(self.n_samples + 1) * self.n_terms
-        self._sum_by_term = sparse.csr_array((terms.ravel(), columns.ravel(), starts)).T
-        self.gram = self._collapse(terms)  # Z'Z: donors x terms x terms
-        self.cross = self._collapse(self.basis)  # Z'X: donors x terms x rank
+        x = columns or Columns(covariate_basis(np.column_stack([covariates, contexts])), donors)
+        self.columns, self.basis, self.counts = x, x.basis, x.counts
+        self.n_donors, self.residual_df = len(x.counts), self.n_samples - x.rank
+        even = np.ones((1, self.n_samples))
+        gram, cross = (x.sums(even, values, terms)[0] for values in (terms, x.of_samples))
+        self.blank = GeneSums(np.zeros(gram.shape[:2]), 0, gram, cross, x.of_donors)  # of y = 0
 
     @property
     def block(self) -> int:
@@ -88,50 +91,63 @@ class Design:
             return
         values = np.asarray(expression if samples is None else expression.take(samples, 1), float)
         require_finite(values, "expression values")
-        fitted = values @ self.basis
-        squares = np.vecdot(values, values) - np.vecdot(fitted, fitted)
-        by_term = self._collapse(values.T) - self.cross @ fitted.T
-        for gene in range(len(values)):
-            yield GeneSums(by_term[..., gene], squares[gene], self.gram, self.cross)
+        x, blank = self.columns, self.blank
+        values = values - x.times(x.scores(values))
+        for sums, squares in zip(
+            x.sums(values, self.terms), np.vecdot(values, values), strict=True
+        ):
+            yield GeneSums(sums, squares, blank.gram, blank.cross, blank.of_donors)
 
     def weighted_sums(self, working: Working) -> Iterator[GeneSums]:
-        """With L L' = X'WX, the columns of X inv(L)' are orthonormal under the gene's weights."""
-        rank = self.basis.shape[1]
-        products = weighted_products(working.weights, self.basis)
+        """With L L' = X'WX, the columns of X inv(L)' are orthonormal under the gene's weights.
+
+        As inv(L)' is triangular, the first of them are still the donors' own.
+        """
+        x, weights = self.columns, working.weights
+        gram, cross = (x.sums(weights, v, self.terms) for v in (self.terms, x.of_samples))
+        products = x.assembled(
+            gram[..., 0, 0], cross[:, :, 0], weighted_products(weights, x.of_samples)
+        )
         # A covariate can lie wholly in samples that have no weight.
-        products += np.eye(rank) * 1e-10 * np.trace(products, axis1=1, axis2=2)[:, None, None]
-        roots = np.linalg.inv(np.linalg.cholesky(products)).mT
-        weighted = working.weights * working.response
-        fitted = ((weighted @ self.basis)[:, None] @ roots)[:, 0]
-        squares = np.vecdot(weighted, working.response) - np.vecdot(fitted, fitted)
-        squares += working.shortfall
+        products += np.eye(x.rank) * 1e-10 * np.trace(products, axis1=1, axis2=2)[:, None, None]
+        weighted = weights * working.response
+        scores, by_term = x.scores(weighted), x.sums(weighted, self.terms)
+        squares = np.vecdot(weighted, working.response) + working.shortfall
         doubts = [None] * len(squares)
         if self.fitter and (ambient := self.fitter.exposure.ambient):
-            inverses = np.linalg.pinv(
-                weighted_products(working.weights, self.terms), hermitian=True
-            )
-            doubts = np.matvec(inverses, (working.weights * working.doubt(ambient)) @ self.terms)
-        columns = np.column_stack([self.basis, self.terms, np.empty(self.n_samples)])
-        weighing = self._sum_by_term.copy()
-        for gene, weights in enumerate(working.weights):
-            weighing.data = (self.terms * weights[:, None]).ravel()
-            columns[:, -1] = working.response[gene]
-            sums = weighing @ columns
-            cross = sums[:, :rank] @ roots[gene]
-            by_term = sums[:, -1] - cross @ fitted[gene]
-            shape = self.n_donors, self.n_terms, -1
-            gram = sums[:, rank:-1].reshape(shape)
-            by_term, cross = by_term.reshape(shape[:2]), cross.reshape(shape)
-            yield GeneSums(by_term, squares[gene], gram, cross, doubts[gene])
+            inverses = np.linalg.pinv(gram.sum(axis=1), hermitian=True)
+            doubts = np.matvec(inverses, (weights * working.doubt(ambient)) @ self.terms)
+        for gene, own in enumerate(gram):
+            root = inverse_root(products[gene])
+            of_donors, turned = turned_sums(x.of_donors, own, cross[gene], root)
+            fitted = scores[gene] @ root
+            between, within = np.split(fitted, [of_donors.shape[1]])
+            left = by_term[gene] - own[:, 0] * (of_donors @ between)[:, None] - turned @ within
+            unexplained = squares[gene] - fitted @ fitted
+            yield GeneSums(left, unexplained, own, turned, of_donors, doubts[gene])
 
     def within_donor_df(self) -> int:
         """Degrees of freedom left to tell noise from donor effects."""
-        donor_means = self.cross[:, 0] / np.sqrt(self.counts)[:, None]
+        donor_means = self.blank.summed_covariates() / np.sqrt(self.counts)[:, None]
         donor_level = np.linalg.svd(donor_means, compute_uv=False) > 1 - RANK_TOLERANCE
         return int(self.residual_df - self.n_donors + donor_level.sum())
 
-    def _collapse(self, values: np.ndarray) -> np.ndarray:
-        return (self._sum_by_term @ values).reshape(self.n_donors, self.n_terms, -1)
+
+def inverse_root(products: np.ndarray) -> np.ndarray:
+    """inv(L)', for L L' = `products`."""
+    return linalg.lapack.dtrtri(np.linalg.cholesky(products).T)[0]
+
+
+def turned_sums(
+    of_donors: np.ndarray, gram: np.ndarray, cross: np.ndarray, root: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """B and Z'S of the columns X `root`, which is upper triangular."""
+    count = of_donors.shape[1]
+    mixed = of_donors @ root[:count]
+    rows = cross.reshape(gram.shape[0] * gram.shape[1], cross.shape[2])
+    turned = (rows @ root[count:, count:]).reshape(cross.shape)
+    turned += gram[:, :, :1] * mixed[:, None, count:]
+    return mixed[:, :count], turned
 
 
 def _require_standardised(contexts: np.ndarray) -> None:

@@ -15,7 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
-from surgepic.eqtl.model.design import Design, GeneSums
+from surgepic.eqtl.model.design import Design, GeneSums, inverse_root, turned_sums
 from surgepic.eqtl.model.genotypes import Genotypes
 from surgepic.eqtl.model.inversion import invert_information
 from surgepic.symmetric import invert_each
@@ -29,23 +29,31 @@ class WeightedGene:
 
     def __init__(self, design: Design, gene: GeneSums, ratios: np.ndarray) -> None:
         self.design = design
-        random, rank = len(ratios), design.basis.shape[1]
+        random, rank, within = len(ratios), design.columns.rank, gene.cross.shape[2]
         sums = np.concatenate([gene.cross, gene.by_term[..., None], gene.gram], axis=2)
 
         # Woodbury: V_d^-1 = I - Z_d M_d Z_d', where M_d is `shrinkage`.
         scale = np.sqrt(np.outer(ratios, ratios))
         shrinkage = scale * invert_each(np.eye(random) + scale * gene.gram[:, :random, :random])
         absorbed = shrinkage @ sums[:, :random]
-        flat = (design.n_donors * random, sums.shape[2])
-        lost = sums[:, :random].reshape(flat)[:, : rank + 1].T @ absorbed.reshape(flat)
-        sums -= gene.gram[:, :, :random] @ absorbed
+        taken = gene.gram[:, :, :random] @ absorbed
+        # What that takes from the products of [B S y].
+        flat, b = (design.n_donors * random, sums.shape[2]), gene.of_donors
+        own = (sums[:, :random].reshape(flat).T @ absorbed.reshape(flat))[
+            : within + 1, : within + 1
+        ]
+        across = b.T @ taken[:, 0, : within + 1]
+        lost = np.block([[b.T * taken[:, 0, within + 1] @ b, across], [across.T, own]])
+        sums -= taken
 
-        root = np.linalg.inv(np.linalg.cholesky(np.eye(rank) - lost[:rank, :rank])).T
+        root = inverse_root(np.eye(rank) - lost[:rank, :rank])
         explained = -lost[:rank, rank] @ root
-        by_term = sums.transpose(1, 0, 2)
-        self.loadings = by_term[..., :rank] @ root  # F: terms x donors x rank
-        self.scores = by_term[..., rank] - self.loadings @ explained  # Z'Py: terms x donors
-        self.gram = sums[..., rank + 1 :].copy()  # G_d: donors x terms x terms
+        self.gram = sums[..., within + 1 :].copy()  # G_d: donors x terms x terms
+        b, cross = turned_sums(b, self.gram, sums[..., :within], root)
+        self.loadings = np.empty((design.n_terms, design.n_donors, rank))  # F
+        np.multiply(self.gram[:, 0].T[..., None], b, out=self.loadings[..., : rank - within])
+        self.loadings[..., rank - within :] = cross.transpose(1, 0, 2)
+        self.scores = sums[..., within].T - self.loadings @ explained  # Z'Py: terms x donors
         self.squares = gene.squares - lost[rank, rank] - explained @ explained  # y'Py
 
     @cached_property

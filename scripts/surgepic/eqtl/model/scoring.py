@@ -108,7 +108,7 @@ class NullFitter:
         return gene.fits[self]
 
     def _fit(self, gene: GeneSums) -> ExpansionPoint:
-        origin = self._origin if gene.gram is self._design.gram else self._at_zero(gene)
+        origin = self._origin if gene.gram is self._design.blank.gram else self._at_zero(gene)
         ratios = self._step(origin, gene.by_term.T, gene.squares)[0]
         secant = SecantSteps(1, self._random)
         while True:
@@ -122,10 +122,7 @@ class NullFitter:
     @cached_property
     def _origin(self) -> ExpansionPoint:
         """The point r = 0, whose t and J serve the first step of every gene without weights."""
-        design = self._design
-        return self._at_zero(
-            GeneSums(np.zeros(design.gram.shape[:2]), 0, design.gram, design.cross)
-        )
+        return self._at_zero(self._design.blank)
 
     def _at_zero(self, gene: GeneSums) -> ExpansionPoint:
         return ExpansionPoint(self._design, gene, np.zeros(self._random), reml=self._reml)

@@ -26,7 +26,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surgepic.count_model.fit import weighted_products
+from surgepic.count_model.columns import weighted_products
 from surgepic.surge.data import row_blocks
 from surgepic.symmetric import invert_each, log_determinants, pack, packed_outer, root, unpack
 
