@@ -144,7 +144,7 @@ def test_block_and_row_group_sizes_change_nothing(cohort, monkeypatch, interacti
     whole = scan()
     monkeypatch.setattr(cis, "BLOCK_VALUES", 200)
     monkeypatch.setattr(cis, "HELD_VALUES", 200)
-    monkeypatch.setattr(cis, "BATCH_GENES", 1)
+    monkeypatch.setattr(cis, "SHARED_VALUES", 200)
     monkeypatch.setattr(pair_files, "GROUP_ROWS", 5)
     for first, second in zip(whole, scan(), strict=True):
         pd.testing.assert_frame_equal(first, second, rtol=1e-9)

@@ -23,7 +23,8 @@ from surgepic.pvalues import SIGNIFICANCE, log10_p_of_t
 from surgepic.threads import in_order
 
 BLOCK_VALUES = 2**22  # genes and variants are read in blocks of about this many numbers
-HELD_VALUES = 2**23  # of the variants that neighbouring genes share
+# Of the variants that neighbouring genes share, and of the largest window that is held whole.
+SHARED_VALUES, HELD_VALUES = 4_000_000, 2**24
 BATCH_GENES, BATCH_PAIRS = 48, 2**20
 LEAST_VARIANCE_LEFT = 1e-9
 NO_VARIANT = "no variant in the cis window"
@@ -149,7 +150,7 @@ def _test_batch(
 ) -> Iterator[GeneTests]:
     design = analysis.scan.design
     values = chromosome.expression(np.array([gene.row for gene in genes]))
-    sums, most = design.each_gene(values, analysis.samples), HELD_VALUES // design.n_donors
+    sums, most = design.each_gene(values, analysis.samples), SHARED_VALUES // design.n_donors
     block = BLOCK_VALUES // max(design.n_donors, design.n_terms * design.basis.shape[1])
 
     def overlap(run: list[_Gene]) -> bool:
@@ -157,7 +158,8 @@ def _test_batch(
 
     for run in _runs(genes, overlap):
         variants = Window(partial(_prepared, chromosome, analysis), _span(run), max(block, 1))
-        variants = variants.held() if 0 < len(variants.rows) <= most else variants
+        if 0 < len(variants.rows) * design.n_donors <= HELD_VALUES:
+            variants = variants.held()
         outcomes = _outcomes(analysis, run, islice(sums, len(run)), variants)
         for gene, outcome in zip(run, outcomes, strict=True):
             untested = partial(_untested, gene)

@@ -281,11 +281,13 @@ def _simple_regression(design: Design, genes: Sequence[GeneSums], genotypes: Gen
     """Least squares with one term, for genes of the same weights. It needs no `Regression`."""
     dosages = genotypes.main
     raw = genotypes.main_squared @ genes[0].gram[:, 0, 0] + RIDGE
-    overlap = dosages @ genes[0].summed_covariates()
-    information = raw - np.vecdot(overlap, overlap)
+    scores = np.hstack([gene.by_term for gene in genes])
+    products = np.hstack([genes[0].summed_covariates(), scores]).T @ dosages.T
+    overlap, scores = np.split(products, [design.columns.rank])
+    information = raw - np.einsum("kv,kv->v", overlap, overlap)
     information[information < RIDGE + np.maximum(raw / LARGEST_INFLATION, RIDGE)] = np.nan
     information, totals = information[:, None], np.array([gene.squares for gene in genes])
-    beta = dosages @ np.hstack([gene.by_term for gene in genes]) / information
+    beta = scores.T / information
     squares = np.maximum(totals - beta**2 * information, LEAST_RESIDUAL_SHARE * totals)
     df = design.residual_df - 1
     effects = Effects.of(beta, squares / max(df, 1) / information, df)

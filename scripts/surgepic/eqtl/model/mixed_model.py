@@ -50,17 +50,17 @@ class WeightedGene:
         explained = -lost[:rank, rank] @ root
         self.gram = sums[..., within + 1 :].copy()  # G_d: donors x terms x terms
         b, cross = turned_sums(b, self.gram, sums[..., :within], root)
-        self.loadings = np.empty((design.n_terms, design.n_donors, rank))  # F
-        np.multiply(self.gram[:, 0].T[..., None], b, out=self.loadings[..., : rank - within])
-        self.loadings[..., rank - within :] = cross.transpose(1, 0, 2)
+        self.by_donor = np.empty((design.n_donors, design.n_terms, rank))
+        np.multiply(self.gram[:, :, :1], b[:, None], out=self.by_donor[..., : rank - within])
+        self.by_donor[..., rank - within :] = cross
+        self.loadings = self.by_donor.transpose(1, 0, 2)  # F: terms x donors x rank
         self.scores = sums[..., within].T - self.loadings @ explained  # Z'Py: terms x donors
         self.squares = gene.squares - lost[rank, rank] - explained @ explained  # y'Py
 
     @cached_property
     def projected_gram(self) -> np.ndarray:
         """B_d, the diagonal blocks of Z'PZ: donors x terms x terms."""
-        by_donor = self.loadings.transpose(1, 0, 2)
-        return self.gram - by_donor @ by_donor.mT.copy()
+        return self.gram - np.vecdot(self.by_donor[:, None], self.by_donor[:, :, None])
 
     @cached_property
     def typical_inverse(self) -> np.ndarray:
@@ -75,14 +75,16 @@ class Regression:
     def __init__(self, gene: WeightedGene, genotypes: Genotypes) -> None:
         self.gene, self.genotypes = gene, genotypes
         n_terms, _, rank = gene.loadings.shape
-        # W'V^-1 X, whitened: terms x variants x rank
-        self.overlap = np.empty((n_terms, len(genotypes.main), rank))
-        np.matmul(genotypes.main, gene.loadings[0], out=self.overlap[0])
-        np.matmul(genotypes.interacting, gene.loadings[1:], out=self.overlap[1:])
+        # One wide product is a third faster than one for each term.
+        flat, first = gene.by_donor.reshape(len(gene.gram), -1), rank * genotypes.permuted
+        overlap = np.empty((len(genotypes.main), n_terms * rank))
+        np.matmul(genotypes.main, flat[:, :first], out=overlap[:, :first])
+        np.matmul(genotypes.interacting, flat[:, first:], out=overlap[:, first:])
+        by_variant = overlap.reshape(-1, n_terms, rank)
+        self.overlap = by_variant.transpose(1, 0, 2)  # W'V^-1 X, whitened: terms x variants x rank
 
-        by_variant = self.overlap.transpose(1, 0, 2)
         self.raw_information = weighted_gram(gene.gram, genotypes)  # W'V^-1 W
-        self.information = self.raw_information - by_variant @ by_variant.mT  # W'PW
+        self.information = self.raw_information - np.vecdot(by_variant[:, None], by_variant[:, :, None])  # W'PW
         self.inverse, self.estimable, self.rank = invert_information(  # C = (W'PW)^-1
             self.information, np.einsum("vkk->vk", self.raw_information)
         )
