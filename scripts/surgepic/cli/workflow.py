@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 from surgepic.locations import WORKFLOW
@@ -41,6 +42,7 @@ def _run(arguments: list[str], full_output: bool) -> int:
     from snakemake.cli import args_to_api, parse_args
     from snakemake.exceptions import print_exception
 
+    from surgepic.cli.forking import forked_jobs
     from surgepic.cli.watch import Watch
 
     try:
@@ -51,10 +53,11 @@ def _run(arguments: list[str], full_output: bool) -> int:
         for target in options.targets or ():
             if target.endswith((".yaml", ".yml")):
                 sys.exit(f"{FAILURE_MARK}give the config as `--configfile {target}`.")
-        if full_output or _asks_for_snakemakes_output(options):
-            return 0 if args_to_api(options, parser) else 1
-        with Watch() as watch:
-            watch.succeeded = args_to_api(options, parser)
+        with nullcontext() if options.dryrun else forked_jobs():
+            if full_output or _asks_for_snakemakes_output(options):
+                return 0 if args_to_api(options, parser) else 1
+            with Watch() as watch:
+                watch.succeeded = args_to_api(options, parser)
     except Exception as error:
         print_exception(error)
         return 1

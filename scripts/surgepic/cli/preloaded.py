@@ -1,0 +1,26 @@
+"""What nearly every job imports. The server that jobs are forked from imports it once for all."""
+
+import gc
+import os
+from importlib import import_module
+
+from surgepic.runtime import THREAD_VARIABLES
+
+LIBRARIES = (
+    "pandas",
+    "pyarrow.csv",
+    "pyarrow.parquet",
+    "scipy.linalg",
+    "scipy.sparse",
+    "scipy.special",
+    "snakemake.iocontainers",
+    "snakemake.logging",
+    "threadpoolctl",
+    "tqdm",
+)
+
+# A process with threads cannot be forked safely. Each job then sets its own number.
+os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+for library in LIBRARIES:
+    import_module(library)
+gc.freeze()
