@@ -73,6 +73,20 @@ rule cell_type_scan:
         "../scripts/cell_type_scan.py"
 
 
+use rule cell_type_scan as cell_type_scan_together with:
+    input:
+        **together(rules.cell_type_scan.input),
+    output:
+        **together(rules.cell_type_scan.output),
+    log:
+        "results/logs/cohorts/{cohort}/cell_type_scan.log",
+    wildcard_constraints:
+        cohort=one_of(TOGETHER["cohorts"]),
+
+
+ruleorder: cell_type_scan_together > cell_type_scan
+
+
 rule cell_type_genes:
     input:
         **{

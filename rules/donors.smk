@@ -80,6 +80,20 @@ rule keep_donors:
         "../scripts/keep_donors.py"
 
 
+use rule keep_donors as keep_donors_together with:
+    input:
+        **together(rules.keep_donors.input),
+    output:
+        **together(rules.keep_donors.output),
+    log:
+        "results/logs/cohorts/{cohort}/keep_donors.log",
+    wildcard_constraints:
+        cohort=one_of(TOGETHER["cohorts"]),
+
+
+ruleorder: keep_donors_together > keep_donors
+
+
 LEDGERS += expand(CHECKED_FILES["ledger"], cohort=COHORTS)
 for name, settings in COHORTS.items():
     LEDGERS += expand(rules.keep_donors.output.ledger, cohort=name, chrom=settings["chromosomes"])

@@ -46,7 +46,7 @@ rule eqtl_scan:
         "results/logs/cohorts/{cohort}/eqtl_scan.{chrom}.log",
     conda:
         "../envs/surgepic.yaml"
-    threads: 1
+    threads: scan_threads
     resources:
         mem_mb=request(1200, 9, of="covariates"),
         runtime=request(15, 0.5, of="dosages"),
@@ -58,6 +58,20 @@ rule eqtl_scan:
         code=code_hash("eqtl_scan"),
     script:
         "../scripts/eqtl_scan.py"
+
+
+use rule eqtl_scan as eqtl_scan_together with:
+    input:
+        **together(rules.eqtl_scan.input),
+    output:
+        **together(rules.eqtl_scan.output),
+    log:
+        "results/logs/cohorts/{cohort}/eqtl_scan.log",
+    wildcard_constraints:
+        cohort=one_of(TOGETHER["cohorts"]),
+
+
+ruleorder: eqtl_scan_together > eqtl_scan
 
 
 rule eqtl_genes:

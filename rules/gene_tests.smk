@@ -33,6 +33,20 @@ rule run_gene_tests:
         "../scripts/run_gene_tests.py"
 
 
+use rule run_gene_tests as run_gene_tests_together with:
+    input:
+        **together(rules.run_gene_tests.input),
+    output:
+        **together(rules.run_gene_tests.output),
+    log:
+        "results/logs/traits/{trait}/gene_tests.log",
+    wildcard_constraints:
+        trait=one_of(TOGETHER["traits"]),
+
+
+ruleorder: run_gene_tests_together > run_gene_tests
+
+
 rule gather_gene_tests:
     input:
         annotation=of_panel(PANEL_GENES),

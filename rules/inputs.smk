@@ -51,7 +51,7 @@ rule table_cohort:
 rule cohort_genotypes:
     input:
         checked=GATE,
-        genotypes=lambda w: genotype_files(cohort.of(w), w.chrom),
+        genotypes=lambda w: genotype_files(cohort.of(w), w.get("chrom")),
         samples=PREPARED_FILES["samples"],
     output:
         variants=prepared(VARIANTS),
@@ -75,16 +75,30 @@ rule cohort_genotypes:
             "min_imputation_r2",
             "min_maf",
         ),
-        stamps=stamps(lambda w: genotype_files(cohort.of(w), w.chrom)),
+        stamps=stamps(lambda w: genotype_files(cohort.of(w), w.get("chrom"))),
         code=code_hash("cohort_genotypes"),
     script:
         "../scripts/cohort_genotypes.py"
 
 
+use rule cohort_genotypes as cohort_genotypes_together with:
+    input:
+        **together(rules.cohort_genotypes.input),
+    output:
+        **together(rules.cohort_genotypes.output),
+    log:
+        "results/logs/cohorts/{cohort}/genotypes.log",
+    wildcard_constraints:
+        cohort=one_of(TOGETHER["cohorts"]),
+
+
+ruleorder: cohort_genotypes_together > cohort_genotypes
+
+
 rule panel_genotypes:
     input:
         checked=GATE,
-        genotypes=lambda w: genotype_files(panel.of(w), w.chrom),
+        genotypes=lambda w: genotype_files(panel.of(w), w.get("chrom")),
         every_chromosome=lambda w: genotype_files(panel.of(w)),
     output:
         variants=PANEL_VARIANTS,
@@ -106,6 +120,20 @@ rule panel_genotypes:
         code=code_hash("panel_genotypes"),
     script:
         "../scripts/panel_genotypes.py"
+
+
+use rule panel_genotypes as panel_genotypes_together with:
+    input:
+        **together(rules.panel_genotypes.input),
+    output:
+        **together(rules.panel_genotypes.output),
+    log:
+        "results/logs/panels/{panel}/genotypes.log",
+    wildcard_constraints:
+        panel=one_of(TOGETHER["panels"]),
+
+
+ruleorder: panel_genotypes_together > panel_genotypes
 
 
 rule panel_genes:

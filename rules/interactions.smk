@@ -38,6 +38,21 @@ rule interaction_scan:
         "../scripts/interaction_scan.py"
 
 
+use rule interaction_scan as interaction_scan_together with:
+    input:
+        unpack(context_files),
+        **together(rules.interaction_scan.input),
+    output:
+        **together(rules.interaction_scan.output),
+    log:
+        "results/logs/cohorts/{cohort}/interaction_scan.{kind}.real.log",
+    wildcard_constraints:
+        cohort=one_of(TOGETHER["cohorts"]),
+
+
+ruleorder: interaction_scan_together > interaction_scan
+
+
 use rule interaction_scan as permuted_interaction_scan with:
     output:
         leads=LEADS,
@@ -46,3 +61,19 @@ use rule interaction_scan as permuted_interaction_scan with:
         "results/logs/cohorts/{cohort}/interaction_scan.{kind}.{run}.{chrom}.log",
     wildcard_constraints:
         run=r"permutation_\d+",
+
+
+use rule interaction_scan as permuted_interaction_scan_together with:
+    input:
+        unpack(context_files),
+        **together(rules.interaction_scan.input),
+    output:
+        **together(rules.permuted_interaction_scan.output),
+    log:
+        "results/logs/cohorts/{cohort}/interaction_scan.{kind}.{run}.log",
+    wildcard_constraints:
+        cohort=one_of(TOGETHER["cohorts"]),
+        run=r"permutation_\d+",
+
+
+ruleorder: permuted_interaction_scan_together > permuted_interaction_scan

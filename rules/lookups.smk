@@ -3,6 +3,7 @@
 import re
 
 from surgepic.file_names import matrix_files
+from surgepic.plan.chromosomes import UNLISTED
 from surgepic.plan.resources import amount, stamps_of
 
 
@@ -37,8 +38,14 @@ atlas = Section(ATLASES, "atlas")
 
 
 def of_panel(pattern):
-    """An input: one file of the trait's panel."""
-    return lambda w: pattern.format(**dict(w), panel=trait.of(w)["panel"])
+    """An input: one file of the trait's panel, or one for each of a job's chromosomes."""
+
+    def files(w):
+        if "{chrom}" in pattern and not w.get("chrom"):
+            return by_panel_chromosome(pattern)(w)
+        return pattern.format(**dict(w), panel=trait.of(w)["panel"])
+
+    return files
 
 
 def by_panel_chromosome(pattern):
@@ -49,6 +56,22 @@ def by_panel_chromosome(pattern):
         return expand(pattern, **dict(w), panel=name, chrom=PANELS[name]["chromosomes"])
 
     return files
+
+
+def together(files):
+    """A rule's named files, for the job that takes all chromosomes: see plan/chromosomes.py."""
+
+    def of_all(path):
+        if not isinstance(path, str) or "{chrom}" not in path:
+            return path
+        return [str(path).replace("{chrom}", name) for name in UNLISTED]
+
+    return {name: of_all(path) for name, path in files.items()}
+
+
+def scan_threads(w):
+    """Several for a scan that has no others beside it."""
+    return 1 if w.get("chrom") and len(cohort.of(w)["chromosomes"]) > 1 else 4
 
 
 def by_block(pattern):

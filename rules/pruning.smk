@@ -21,6 +21,20 @@ rule prune_genes:
         "../scripts/prune_genes.py"
 
 
+use rule prune_genes as prune_genes_together with:
+    input:
+        **together(rules.prune_genes.input),
+    output:
+        **together(rules.prune_genes.output),
+    log:
+        "results/logs/traits/{trait}/pruning.log",
+    wildcard_constraints:
+        trait=one_of(TOGETHER["traits"]),
+
+
+ruleorder: prune_genes_together > prune_genes
+
+
 for name in NAMES.pruned:
     chromosomes = PANELS[TRAITS[name]["panel"]]["chromosomes"]
     LEDGERS += expand(rules.prune_genes.output.ledger, trait=name, chrom=chromosomes)

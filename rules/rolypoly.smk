@@ -19,6 +19,20 @@ rule sum_gene_windows:
         "../scripts/sum_gene_windows.py"
 
 
+use rule sum_gene_windows as sum_gene_windows_together with:
+    input:
+        **together(rules.sum_gene_windows.input),
+    output:
+        **together(rules.sum_gene_windows.output),
+    log:
+        "results/logs/traits/{trait}/sum_gene_windows.log",
+    wildcard_constraints:
+        trait=one_of(TOGETHER["traits"]),
+
+
+ruleorder: sum_gene_windows_together > sum_gene_windows
+
+
 rule rolypoly:
     input:
         sums=by_panel_chromosome(rules.sum_gene_windows.output.sums),

@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from surgepic.plan.chromosomes import each_chromosome
 from surgepic.runtime import job
 from surgepic.stages.scans import scan_interactions
 
@@ -8,12 +9,14 @@ if TYPE_CHECKING:
 
 with job(snakemake.log[0], snakemake.threads):
     params, wildcards = snakemake.params, snakemake.wildcards
-    scan_interactions(
-        dict(snakemake.input),
-        dict(snakemake.output),
-        params.settings | params.known,
-        chrom=wildcards.chrom,
-        kind=wildcards.kind,
-        run=wildcards.get("run", "real"),
-        seed=params.seed,
-    )
+    parts = each_chromosome(dict(snakemake.input), dict(snakemake.output), wildcards.get("chrom"))
+    for chrom, files, outputs in parts:
+        scan_interactions(
+            files,
+            outputs,
+            params.settings | params.known,
+            chrom=chrom,
+            kind=wildcards.kind,
+            run=wildcards.get("run", "real"),
+            seed=params.seed,
+        )

@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from surgepic.plan.chromosomes import each_chromosome
 from surgepic.runtime import job
 from surgepic.stages.genotypes import keep_donors
 
@@ -7,4 +8,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    keep_donors(dict(snakemake.input), dict(snakemake.output), snakemake.params.settings)
+    params, wildcards = snakemake.params, snakemake.wildcards
+    parts = each_chromosome(dict(snakemake.input), dict(snakemake.output), wildcards.get("chrom"))
+    for _, files, outputs in parts:
+        keep_donors(files, outputs, params.settings)

@@ -1,5 +1,6 @@
 from typing import TYPE_CHECKING
 
+from surgepic.plan.chromosomes import each_chromosome
 from surgepic.runtime import job
 from surgepic.stages.pruning import prune_genes
 
@@ -7,9 +8,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    prune_genes(
-        dict(snakemake.input),
-        dict(snakemake.output),
-        snakemake.params.settings,
-        chrom=snakemake.wildcards.chrom,
-    )
+    params, wildcards = snakemake.params, snakemake.wildcards
+    parts = each_chromosome(dict(snakemake.input), dict(snakemake.output), wildcards.get("chrom"))
+    for chrom, files, outputs in parts:
+        prune_genes(files, outputs, params.settings, chrom=chrom)

@@ -84,7 +84,9 @@ class Regression:
         self.overlap = by_variant.transpose(1, 0, 2)  # W'V^-1 X, whitened: terms x variants x rank
 
         self.raw_information = weighted_gram(gene.gram, genotypes)  # W'V^-1 W
-        self.information = self.raw_information - np.vecdot(by_variant[:, None], by_variant[:, :, None])  # W'PW
+        self.information = self.raw_information - np.vecdot(
+            by_variant[:, None], by_variant[:, :, None]
+        )  # W'PW
         self.inverse, self.estimable, self.rank = invert_information(  # C = (W'PW)^-1
             self.information, np.einsum("vkk->vk", self.raw_information)
         )
