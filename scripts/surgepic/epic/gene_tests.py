@@ -10,7 +10,7 @@ from surgepic.epic.assignment import GeneVariants
 from surgepic.epic.burden import BurdenTest, burden_test
 from surgepic.epic.combined import log10_acat_with_burden, log10_combined
 from surgepic.epic.ld_scores import gene_ld_scores, sampled_rows
-from surgepic.epic.sliding import ChiSquareTest, Pair, sliding_tests
+from surgepic.epic.sliding import ChiSquareTest, Pair, sliding_tests_of_each
 from surgepic.epic.snp_mean import MeanTest, mean_test, sum_of_squares_pairs
 from surgepic.epic.tails import log10_acat
 from surgepic.genome.ld import ReadRows
@@ -60,12 +60,12 @@ def prepare_genes(
     """
     burdens = _burden_tests(genotypes, variants, assigned, min_mac)
     kept = [gene.kept for gene in assigned]
-    joint, joint_pairs = common, common_pairs = sliding_tests(
-        genotypes, kept, window_genes=window_genes
-    )
+    extended, choices = genotypes, [kept]
     if burdens:
         extended, members = _with_pseudo_snps(genotypes, len(variants), kept, burdens)
-        joint, joint_pairs = sliding_tests(extended, members, window_genes=window_genes)
+        choices.append(members)
+    found = sliding_tests_of_each(extended, choices, window_genes=window_genes)
+    (common, common_pairs), (joint, joint_pairs) = found[0], found[-1]
 
     unpruned = {gene: assigned[gene].common for gene in common}
     sampled = ((gene, sampled_rows(genotypes, own)) for gene, own in unpruned.items())

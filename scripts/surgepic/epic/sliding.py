@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from surgepic.epic.poet import poet
+from surgepic.epic.covariance import Covariance, as_correlation, submatrix
 from surgepic.epic.tails import log10_tail
-from surgepic.genome.ld import ReadRows, smaller_gram
-from surgepic.matrices import unit_rows
+from surgepic.genome.ld import ReadRows
 from surgepic.progress import progress
 
 LEAST_EIGENVALUE = 1e-5
+SHARING_GENES = 6
 
 # The numbers of two genes, the earlier first, and the correlation of their statistics.
 Pair = tuple[int, int, float]
@@ -38,39 +40,82 @@ class ChiSquareTest:
         return log10_tail(chisq, self.weights if exact_tail else np.ones(self.df))
 
 
+# The test of each gene that has variants, and the correlations of genes in one window.
+Tests = tuple[dict[int, ChiSquareTest], list[Pair]]
+
+
+class _Window(NamedTuple):
+    genes: list[int]
+    n_served: int  # how many of them use it: the first, or all those of the last window
+    members: Sequence[np.ndarray]  # of all genes
+    results: Tests  # where its own are added
+
+    def variants(self) -> np.ndarray:
+        return np.unique(np.concatenate([self.members[gene] for gene in self.genes]))
+
+
 def sliding_tests(
     genotypes: ReadRows, members: Sequence[np.ndarray], *, window_genes: int
-) -> tuple[dict[int, ChiSquareTest], list[Pair]]:
-    """The test of each gene that has variants, and the correlations of genes in one window.
-
-    `members` holds each gene's sorted variant numbers, with genes in order of position.
-    """
-    filled = [gene for gene, variants in enumerate(members) if len(variants)]
-    tests, pairs = {}, []
-    for window, n_served in progress(list(_windows(filled, window_genes)), "windows of genes"):
-        variants = np.unique(np.concatenate([members[gene] for gene in window]))
-        places = [np.searchsorted(variants, members[gene]) for gene in window]
-        dosages = genotypes(variants)
-        shrunken, _ = poet(dosages)
-        for served in range(n_served):
-            gene, own = window[served], places[served]
-            whitening = _inverse_root(shrunken[own][:, own])
-            weights = np.linalg.eigvalsh(smaller_gram(whitening @ unit_rows(dosages[own])))
-            tests[gene] = ChiSquareTest(members[gene], whitening, np.maximum(weights, 0))
-            whitened = whitening @ shrunken[own]
-            pairs += [
-                (gene, other, _chisq_correlation(whitened[:, place], shrunken[place][:, place]))
-                for other, place in zip(window[served + 1 :], places[served + 1 :], strict=True)
-            ]
-    return tests, pairs
+) -> Tests:
+    """`members` holds each gene's sorted variant numbers, with genes in order of position."""
+    return sliding_tests_of_each(genotypes, [members], window_genes=window_genes)[0]
 
 
-def _windows(genes: list[int], size: int) -> Iterator[tuple[list[int], int]]:
-    """Each window, and how many of its genes use it: the first, or all those of the last window."""
+def sliding_tests_of_each(
+    genotypes: ReadRows, choices: Sequence[Sequence[np.ndarray]], *, window_genes: int
+) -> list[Tests]:
+    """`sliding_tests` for several choices of the same genes' members, which share their work."""
+    # Here, so that the jobs which only read the result need not load numba.
+    from surgepic.epic.poet import poet
+
+    results: list[Tests] = [({}, []) for _ in choices]
+    windows = [
+        _Window(genes, n_served, members, found)
+        for members, found in zip(choices, results, strict=True)
+        for genes, n_served in _windows(members, window_genes)
+    ]
+    windows.sort(key=lambda window: window.genes[0])
+    # Neighbouring windows share all genes but one, so a run of them shares one covariance matrix.
+    runs = [list(run) for _, run in groupby(windows, lambda one: one.genes[0] // SHARING_GENES)]
+    for run in progress(runs, "runs of genes"):
+        own = [window.variants() for window in run]
+        every = np.unique(np.concatenate(own))
+        shared, last = Covariance.of(genotypes(every)), None
+        for window, variants in zip(run, own, strict=True):
+            if last is None or not np.array_equal(variants, last):
+                covariance, last = shared.among(np.searchsorted(every, variants)), variants
+                shrunken, _ = poet(covariance)
+            _serve(window, variants, shrunken, covariance)
+    return results
+
+
+def _windows(members: Sequence[np.ndarray], size: int) -> Iterator[tuple[list[int], int]]:
+    """The `genes` and `n_served` of each window. Genes without variants take no place."""
+    genes = [gene for gene, variants in enumerate(members) if len(variants)]
     for start in range(len(genes) - size):
         yield genes[start : start + size], 1
     if last := genes[-size:]:
         yield last, len(last)
+
+
+def _serve(
+    window: _Window, variants: np.ndarray, shrunken: np.ndarray, covariance: Covariance
+) -> None:
+    """Add the tests of the genes that use a window, and their pairs with its later genes."""
+    tests, pairs = window.results
+    places = [np.searchsorted(variants, window.members[gene]) for gene in window.genes]
+    within = [submatrix(shrunken, own) for own in places]
+    for served in range(window.n_served):
+        gene, own = window.genes[served], places[served]
+        whitening = _inverse_root(within[served])
+        panel = as_correlation(submatrix(covariance.matrix, own))
+        weights = np.linalg.eigvalsh(whitening @ panel @ whitening.T)
+        tests[gene] = ChiSquareTest(window.members[gene], whitening, np.maximum(weights, 0))
+        whitened = shrunken[own].T @ whitening.T
+        pairs += [
+            (gene, window.genes[later], _chisq_correlation(whitened[places[later]], within[later]))
+            for later in range(served + 1, len(places))
+        ]
 
 
 def _inverse_root(correlation: np.ndarray) -> np.ndarray:
@@ -80,8 +125,8 @@ def _inverse_root(correlation: np.ndarray) -> np.ndarray:
 
 
 def _chisq_correlation(cross: np.ndarray, within: np.ndarray) -> float:
-    """||Rs^-1/2 Rst Rt^-1/2||² / sqrt(Ks Kt), from `cross` = Rs^-1/2 Rst and `within` = Rt."""
+    """||Rs^-1/2 Rst Rt^-1/2||² / sqrt(Ks Kt), from `cross` = Rts Rs^-1/2 and `within` = Rt."""
     # A pivoted Cholesky factor stands in for Rt^1/2: far cheaper, and it allows a singular Rt.
     factor, pivots, rank, _ = linalg.lapack.dpstrf(within, tol=LEAST_EIGENVALUE, lower=True)
-    both, _ = linalg.lapack.dtrtrs(factor[:rank, :rank], cross.T[pivots[:rank] - 1], lower=True)
-    return float(np.square(both).sum() / np.sqrt(len(cross) * rank))
+    both, _ = linalg.lapack.dtrtrs(factor[:rank, :rank], cross[pivots[:rank] - 1], lower=True)
+    return float(np.square(both).sum() / np.sqrt(cross.shape[1] * rank))
