@@ -30,6 +30,11 @@ FLOOR_STRIDE = 4  # neighbouring windows share nine genes, so every fourth is de
 CHROMOSOME_SHARES = np.linspace(5, 1, 22) / 66
 
 
+def genes_by_chromosome(quick):
+    counts = [40, 30] if quick else np.rint(20_000 * CHROMOSOME_SHARES).astype(int)
+    return {str(chrom): count for chrom, count in enumerate(counts, start=1)}
+
+
 def write_trait(folder, rng, gene_counts):
     """Write the panel, its genes and a null GWAS. Returns the config."""
     genes, gwas = [], []
@@ -74,8 +79,7 @@ def floor(work, chrom):
 
 def run(quick=False):
     rng = np.random.default_rng(1)
-    counts = [40, 30] if quick else np.rint(20_000 * CHROMOSOME_SHARES).astype(int)
-    gene_counts = {str(chrom): count for chrom, count in enumerate(counts, start=1)}
+    gene_counts = genes_by_chromosome(quick)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         config = write_trait(folder, rng, gene_counts)
