@@ -24,13 +24,14 @@ def gene_ld_scores(genotypes: ReadRows, pos: np.ndarray, gene: GeneVariants) -> 
     kept, every = (gene.kept, gene.common) if len(gene.kept) else (gene.rare, gene.rare)
     flanks = np.array([NEAR, FAR])
     near, far = window_ranges(pos, pos[kept[0]] - flanks, pos[kept[-1]] + flanks)
-    own = [sampled_rows(genotypes, variants) for variants in (kept, every)]
+    of_kept, of_every = (sampled_rows(genotypes, variants) for variants in (kept, every))
 
-    def scores(others: np.ndarray) -> np.ndarray:
+    def scores(others: np.ndarray, *own: np.ndarray) -> list[float]:
         if not len(others):
-            return np.zeros(2)
+            return [0.0] * len(own)
         sample = sampled_rows(genotypes, others, MOST_NEARBY)
-        return np.array([mean_ld_score(rows, sample) for rows in own]) * len(others) / len(sample)
+        return [mean_ld_score(rows, sample) * len(others) / len(sample) for rows in own]
 
-    inner, outer = scores(np.arange(*near)), scores(np.r_[far[0] : near[0], near[1] : far[1]])
-    return max(inner[0], 1.0), max(inner[1] + outer[1], 1.0)
+    pruned, inner = scores(np.arange(*near), of_kept, of_every)
+    (outer,) = scores(np.r_[far[0] : near[0], near[1] : far[1]], of_every)
+    return max(pruned, 1.0), max(inner + outer, 1.0)
