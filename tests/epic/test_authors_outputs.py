@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 from surgepic.epic.authors_regression import authors_regression
-from surgepic.epic.covariance import Covariance
 from surgepic.epic.gene_model import gene_model
 from surgepic.epic.poet import poet
 from tests.support.epic_expected import RUNS, expected, gene_results, prepared_run, tissues
@@ -16,7 +15,7 @@ TOLERANCE = 1e-8
 def test_poet():
     _, variants, dosages, _ = prepared_run(False)
     theirs = expected("expected_poet_window1.tsv.gz", index_col=0)
-    ours, constant = poet(Covariance.of(dosages[variants.index.get_indexer(theirs.index)]))
+    ours, constant = poet(dosages[variants.index.get_indexer(theirs.index)])
     assert constant == 1.5
     assert_allclose(ours, theirs, rtol=0, atol=TOLERANCE)
 

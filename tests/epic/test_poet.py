@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from surgepic.epic.covariance import Covariance
 from surgepic.epic.poet import THRESHOLD_CONSTANTS, _is_sparse_definite, poet
 from tests.support.epic_panels import read_panel
 from tests.support.epic_simulated import simulate_block
@@ -25,13 +24,13 @@ def literal_poet(dosages, constant):
 @pytest.mark.parametrize("n_variants", [1, 2, 3, 30, 100])
 def test_poet_equals_a_literal_evaluation(n_variants):
     dosages = simulate_block(np.random.default_rng(1), 60)[:n_variants].astype(float)
-    ours, constant = poet(Covariance.of(dosages))
+    ours, constant = poet(dosages)
     assert_allclose(ours, literal_poet(dosages, constant), atol=1e-9)
 
 
 def test_the_constant_is_the_first_that_gives_a_semidefinite_matrix():
     dosages = read_panel("21")[1][3500:3600].astype(float)
-    ours, constant = poet(Covariance.of(dosages))
+    ours, constant = poet(dosages)
     assert constant > THRESHOLD_CONSTANTS[0]
     before = THRESHOLD_CONSTANTS[THRESHOLD_CONSTANTS.index(constant) - 1]
     assert np.linalg.eigvalsh(literal_poet(dosages, before))[0] < 0 < np.linalg.eigvalsh(ours)[0]
@@ -45,7 +44,7 @@ def test_the_screen_on_half_of_the_people_loses_no_covariance(order):
     carried = np.argsort((dosages / dosages.sum(axis=1, keepdims=True)).sum(axis=0))
     people = {"as given": slice(None), "carriers first": carried[::-1], "carriers last": carried}
     dosages = dosages[::2, people[order]] * rng.uniform(0.9, 1, (100, 301))
-    ours, constant = poet(Covariance.of(dosages))
+    ours, constant = poet(dosages)
     assert_allclose(ours, literal_poet(dosages, constant), atol=1e-9)
 
 
@@ -59,7 +58,7 @@ def test_every_constant_on_real_ld_is_the_first_that_serves():
             for constant in THRESHOLD_CONSTANTS
             if np.linalg.eigvalsh(literal_poet(dosages, constant))[0] > -1e-10
         )
-        assert poet(Covariance.of(dosages))[1] == first
+        assert poet(dosages)[1] == first
         constants.add(first)
     assert len(constants) > 2
 
@@ -69,6 +68,6 @@ def test_a_sparse_matrix_is_definite_just_where_its_least_eigenvalue_says(share)
     rng = np.random.default_rng(3)
     lower = np.tril(rng.normal(size=(60, 60)) * (rng.random((60, 60)) < share))
     matrix = lower + lower.T
-    needed = np.full(60, -np.linalg.eigvalsh(matrix)[0])
+    needed = -np.linalg.eigvalsh(matrix)[0]
     assert _is_sparse_definite(matrix, needed + 1e-9)
     assert not _is_sparse_definite(matrix, needed - 1e-9)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from surgepic.epic.covariance import Covariance
 from surgepic.epic.poet import poet
 from surgepic.epic.sliding import sliding_tests_of_each
 from tests.support.epic_simulated import simulate_block
@@ -15,7 +14,7 @@ def window_by_window(dosages, members, size):
     for place, gene in enumerate(filled):
         window = filled[max(min(place, len(filled) - size), 0) :][:size]
         variants = np.unique(np.concatenate([members[other] for other in window]))
-        shrunken = poet(Covariance.of(dosages[variants]))[0]
+        shrunken = poet(dosages[variants])[0]
         own = np.isin(variants, members[gene])
         precision = np.linalg.inv(shrunken[own][:, own])
         weights = np.linalg.eigvals(precision @ np.atleast_2d(np.corrcoef(dosages[members[gene]])))
@@ -44,3 +43,11 @@ def test_windows_that_share_their_work_give_what_each_would_alone(size):
         for gene, (precision, weights) in expected.items():
             assert_allclose(tests[gene].whitening.T @ tests[gene].whitening, precision, atol=1e-8)
             assert_allclose(tests[gene].weights, weights, atol=1e-8)
+
+
+@pytest.mark.parametrize(("noise", "df"), [(0, 1), (1e-3, 1), (1e-2, 2)])
+def test_a_direction_with_next_to_no_variance_is_left_out_of_q(noise, df):
+    rng = np.random.default_rng(2)
+    dosages = rng.normal(size=300) + noise * rng.normal(size=(2, 300))
+    [(tests, _)] = sliding_tests_of_each(dosages.__getitem__, [[np.arange(2)]], window_genes=10)
+    assert tests[0].df == df

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from surgepic.epic.sliding import Pair
-
 FURTHEST = 5_000_000  # bases between two genes that may be correlated
 COLUMN_TYPES = {"test": str, "gene_1": str, "gene_2": str, "correlation": float}
+
+# The numbers of two genes, the earlier first, and the correlation of their statistics.
+Pair = tuple[int, int, float]
 
 
 def correlation_table(genes: pd.DataFrame, pairs: Mapping[str, Sequence[Pair]]) -> pd.DataFrame:

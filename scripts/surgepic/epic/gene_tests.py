@@ -9,13 +9,14 @@ import pandas as pd
 from surgepic.epic.assignment import GeneVariants
 from surgepic.epic.burden import BurdenTest, burden_test
 from surgepic.epic.combined import log10_acat_with_burden, log10_combined
+from surgepic.epic.correlation import Pair
+from surgepic.epic.covariance import Genotypes
 from surgepic.epic.ld_scores import gene_ld_scores, sampled_rows
-from surgepic.epic.sliding import ChiSquareTest, Pair, sliding_tests_of_each
+from surgepic.epic.sliding import ChiSquareTest, sliding_tests_of_each
 from surgepic.epic.snp_mean import MeanTest, mean_test, sum_of_squares_pairs
 from surgepic.epic.tails import log10_acat
 from surgepic.genome.ld import ReadRows
 from surgepic.genome.variants import minor_frequency
-from surgepic.matrices import unit_rows
 from surgepic.pvalues import log10_p_of_z
 
 RESULT_COLUMNS = [
@@ -69,14 +70,14 @@ def prepare_genes(
 
     unpruned = {gene: assigned[gene].common for gene in common}
     sampled = ((gene, sampled_rows(genotypes, own)) for gene, own in unpruned.items())
-    pseudo_snps = ((gene, unit_rows(test.pseudo_snp[None])) for gene, test in burdens.items())
+    pseudo_snps = ((gene, Genotypes(test.pseudo_snp[None])) for gene, test in burdens.items())
     pairs = {
         "joint": joint_pairs,
         "common": common_pairs,
         "rare": sum_of_squares_pairs(pseudo_snps, window_genes=window_genes),
         "snp_mean": sum_of_squares_pairs(sampled, window_genes=window_genes),
     }
-    means = {gene: mean_test(own, unit_rows(genotypes(own))) for gene, own in unpruned.items()}
+    means = {gene: mean_test(own, genotypes(own)) for gene, own in unpruned.items()}
     pos = variants["pos"].to_numpy()
     scores = {gene: gene_ld_scores(genotypes, pos, assigned[gene]) for gene in joint}
     return PreparedGenes(len(assigned), joint, common, burdens, means, scores, pairs)

@@ -8,16 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from surgepic.epic.covariance import Covariance, as_correlation, submatrix
+from surgepic.epic.correlation import Pair
+from surgepic.epic.poet import Poet, submatrix
 from surgepic.epic.tails import log10_tail
 from surgepic.genome.ld import ReadRows
 from surgepic.progress import progress
 
 LEAST_EIGENVALUE = 1e-5
 SHARING_GENES = 6
-
-# The numbers of two genes, the earlier first, and the correlation of their statistics.
-Pair = tuple[int, int, float]
 
 
 @dataclass(frozen=True)
@@ -65,9 +63,6 @@ def sliding_tests_of_each(
     genotypes: ReadRows, choices: Sequence[Sequence[np.ndarray]], *, window_genes: int
 ) -> list[Tests]:
     """`sliding_tests` for several choices of the same genes' members, which share their work."""
-    # Here, so that the jobs which only read the result need not load numba.
-    from surgepic.epic.poet import poet
-
     results: list[Tests] = [({}, []) for _ in choices]
     windows = [
         _Window(genes, n_served, members, found)
@@ -80,12 +75,13 @@ def sliding_tests_of_each(
     for run in progress(runs, "runs of genes"):
         own = [window.variants() for window in run]
         every = np.unique(np.concatenate(own))
-        shared, last = Covariance.of(genotypes(every)), None
+        poet, last = Poet(genotypes(every)), None
         for window, variants in zip(run, own, strict=True):
             if last is None or not np.array_equal(variants, last):
-                covariance, last = shared.among(np.searchsorted(every, variants)), variants
-                shrunken, _ = poet(covariance)
-            _serve(window, variants, shrunken, covariance)
+                shrunken, last = poet.shrunken(np.searchsorted(every, variants))[0], variants
+            served = [window.members[gene] for gene in window.genes[: window.n_served]]
+            panel = [poet.unshrunken(np.searchsorted(every, one)) for one in served]
+            _serve(window, variants, shrunken, panel)
     return results
 
 
@@ -99,17 +95,19 @@ def _windows(members: Sequence[np.ndarray], size: int) -> Iterator[tuple[list[in
 
 
 def _serve(
-    window: _Window, variants: np.ndarray, shrunken: np.ndarray, covariance: Covariance
+    window: _Window, variants: np.ndarray, shrunken: np.ndarray, panel: list[np.ndarray]
 ) -> None:
-    """Add the tests of the genes that use a window, and their pairs with its later genes."""
+    """Add the tests of the genes that use a window, and their pairs with its later genes.
+
+    `shrunken` is the LD of the window's `variants`, and `panel` has each served gene's own.
+    """
     tests, pairs = window.results
     places = [np.searchsorted(variants, window.members[gene]) for gene in window.genes]
     within = [submatrix(shrunken, own) for own in places]
     for served in range(window.n_served):
         gene, own = window.genes[served], places[served]
         whitening = _inverse_root(within[served])
-        panel = as_correlation(submatrix(covariance.matrix, own))
-        weights = np.linalg.eigvalsh(whitening @ panel @ whitening.T)
+        weights = np.linalg.eigvalsh(whitening @ panel[served] @ whitening.T)
         tests[gene] = ChiSquareTest(window.members[gene], whitening, np.maximum(weights, 0))
         whitened = shrunken[own].T @ whitening.T
         pairs += [
@@ -119,6 +117,13 @@ def _serve(
 
 
 def _inverse_root(correlation: np.ndarray) -> np.ndarray:
+    """W, for which W'W is the inverse without the eigenvalues up to `LEAST_EIGENVALUE`."""
+    factor, failed = linalg.lapack.dpotrf(correlation, lower=True)
+    if not failed:
+        root = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+        # This is the sum of 1 / eigenvalue, so none is small enough to be left out.
+        if np.square(root).sum() < 1 / LEAST_EIGENVALUE:
+            return root
     values, vectors = np.linalg.eigh(correlation)
     kept = values > LEAST_EIGENVALUE
     return (vectors[:, kept] / np.sqrt(values[kept])).T
