@@ -1,8 +1,10 @@
 """What every job does around its work: log, limit threads, and explain a failure."""
 
+import ctypes
 import gc
 import logging
 import os
+import platform
 import re
 import resource
 import sys
@@ -24,6 +26,9 @@ THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
 )
 
+# glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes.
+ALLOCATOR = {-1: 2**28, -3: 2**25}
+
 log = logging.getLogger("surgepic")
 
 
@@ -34,6 +39,7 @@ def job(log_path: str, threads: int) -> Iterator[None]:
     gc.freeze()  # or every collection, and the exit, would search all that the imports made
     _start_logging(log_path)
     _limit_threads(threads)
+    _reuse_memory()
     try:
         yield
     except (InputError, OSError, MemoryError) as error:
@@ -120,6 +126,13 @@ def _mark_warning(record: logging.LogRecord) -> bool:
     is_ours = record.levelno == logging.WARNING and record.name != "py.warnings"
     record.mark = WARNING_MARK if is_ours else ""
     return True
+
+
+def _reuse_memory() -> None:
+    """Or glibc gives back each array of a few MB, and clearing the next takes most of its time."""
+    if platform.libc_ver()[0] == "glibc":
+        for parameter, value in ALLOCATOR.items():
+            ctypes.CDLL(None).mallopt(parameter, value)
 
 
 def _limit_threads(threads: int) -> None:

@@ -22,11 +22,12 @@ def permuted(request):
     return request.param
 
 
-@pytest.fixture(params=RATIOS)
+@pytest.fixture(params=[*RATIOS, "one sample each"])
 def model(request, permuted):
     """Few and unequal donors, so that weights and leverages matter."""
-    rng, ratios = np.random.default_rng(0), np.array(RATIOS[request.param])
+    rng, ratios = np.random.default_rng(0), np.array(RATIOS.get(request.param, []))
     donors = rng.permutation(simulate_donors(rng, 20, 3, unbalanced=True))
+    donors = donors if request.param in RATIOS else rng.permutation(20)
     covariates, contexts = simulate_columns(rng, donors, 3), simulate_columns(rng, donors, 2)
     main = simulate_window(rng, 4, 20, block=1)
     expression = simulate_gene(rng, donors, contexts, main[0], main=0.8, interaction=0.5)

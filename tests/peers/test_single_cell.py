@@ -107,7 +107,7 @@ def test_neighbour_graph_equals_scanpys(kang, interpreted_umap):
     data = scale_cells(kang[:400])
     sc.pp.pca(data)
     sc.pp.neighbors(data)
-    ours = neighbour_graph(data.obsm["X_pca"], 15).toarray()
+    ours = neighbour_graph(data.obsm["X_pca"], 15, None).toarray()
     np.testing.assert_allclose(ours + ours.T, data.obsp["connectivities"].toarray(), atol=1e-3)
 
 

@@ -29,7 +29,7 @@ def cluster_cells(
     )
     if clustering_pcs == "auto":
         points = telling_pcs(cells, points)
-    edges = neighbour_graph(points, neighbours)
+    edges = neighbour_graph(points, neighbours, rng)
     # igraph has one global random stream.
     igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
     pairs = zip(edges.row.tolist(), edges.col.tolist(), strict=True)

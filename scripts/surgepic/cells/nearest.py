@@ -10,21 +10,23 @@ PATCH_CELLS = 300
 LLOYD_STEPS = 3
 
 
-def neighbourhoods(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Points x `NEIGHBOURS` row numbers: each point itself, then the others nearest to it.
+def neighbourhoods(
+    points: np.ndarray, rng: np.random.Generator, size: int = NEIGHBOURS
+) -> np.ndarray:
+    """Points x `size` row numbers: each point itself, then the others nearest to it.
 
     Up to `CANDIDATES` points the search is exact. Beyond, k-means cuts them into patches, and a
     patch is searched against the nearest patches that together hold so many.
     """
     from sklearn.neighbors import NearestNeighbors
 
-    size = min(NEIGHBOURS, len(points))
+    size = min(size, len(points))
     members, centres = _patches(points, rng)
     counts = np.array([len(rows) for rows in members])
     found = np.empty((len(points), size), np.int32)
     for own, centre in zip(members, centres, strict=True):
         order = np.argsort(np.square(centres - centre).sum(axis=1), kind="stable")
-        enough = np.searchsorted(counts[order].cumsum(), CANDIDATES) + 1
+        enough = np.searchsorted(counts[order].cumsum(), max(CANDIDATES, size)) + 1
         candidates = np.concatenate([members[patch] for patch in order[:enough]])
         search = NearestNeighbors(n_neighbors=size, algorithm="brute").fit(points[candidates])
         nearest = candidates[search.kneighbors(points[own], return_distance=False)]

@@ -6,11 +6,13 @@ Scanpy's own functions need the dense matrix, and compile UMAP anew in every job
 import numpy as np
 from scipy import linalg, sparse
 
+from surgepic.cells.nearest import neighbourhoods
 from surgepic.cells.scaling import ScaledCells
 
 SPARE_COMPONENTS = 10
 POWER_ITERATIONS = 2
 DISTANCES_AT_ONCE = 2**19
+MOST_SEARCHED_IN_FULL = 12_000  # cells; the time of that goes with their square
 BISECTIONS = 24
 NOISE_MARGIN, FEWEST_PCS = 1.15, 3
 
@@ -41,10 +43,18 @@ def telling_pcs(cells: ScaledCells, points: np.ndarray) -> np.ndarray:
     return points[:, : max(int(np.argmin(np.append(squares > edges, False))), FEWEST_PCS)]
 
 
-def neighbour_graph(points: np.ndarray, neighbours: int) -> sparse.coo_array:
+def neighbour_graph(
+    points: np.ndarray, neighbours: int, rng: np.random.Generator
+) -> sparse.coo_array:
     """Each edge once, with its weight. As in scanpy, a cell counts among its own neighbours."""
     neighbours = min(neighbours, len(points))
-    nearest, distances = _nearest_others(points, neighbours - 1)
+    if len(points) <= MOST_SEARCHED_IN_FULL:
+        nearest = _nearest_others(points, neighbours - 1)
+    else:
+        nearest = neighbourhoods(points, rng, neighbours)[:, 1:]
+    distances = np.column_stack(
+        [np.linalg.norm(points[others] - points, axis=1) for others in nearest.T]
+    ).astype(float)
     weights = _fuzzy_weights(distances, np.log2(neighbours))
     starts = np.arange(len(points) + 1) * (neighbours - 1)
     directed = sparse.csr_array((weights.ravel(), nearest.ravel(), starts), (len(points),) * 2)
@@ -52,21 +62,19 @@ def neighbour_graph(points: np.ndarray, neighbours: int) -> sparse.coo_array:
     return sparse.triu(directed + directed.T - directed * directed.T, k=1, format="coo")
 
 
-def _nearest_others(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Points x `count` exact nearest neighbours, in no order, and their distances."""
+def _nearest_others(points: np.ndarray, count: int) -> np.ndarray:
+    """Points x `count` exact nearest neighbours, in no order."""
     # One product gives |b|² - 2ab, which ranks each row as the distance does.
     left = np.column_stack([points, np.ones(len(points), points.dtype)])
     right = np.vstack([-2 * points.T, (points**2).sum(axis=1)])
     nearest = np.empty((len(points), count), np.int64)
-    distances = np.empty(nearest.shape)
     step = max(1, DISTANCES_AT_ONCE // len(points))
     for start in range(0, len(points), step):
         rows = slice(start, start + step)
         ranks = left[rows] @ right
         np.fill_diagonal(ranks[:, rows], np.inf)
         nearest[rows] = np.argpartition(ranks, count - 1, axis=1)[:, :count]
-        distances[rows] = np.linalg.norm(points[nearest[rows]] - points[rows, None], axis=2)
-    return nearest, distances
+    return nearest
 
 
 def _fuzzy_weights(distances: np.ndarray, total: float) -> np.ndarray:

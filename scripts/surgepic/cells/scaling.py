@@ -16,7 +16,7 @@ from surgepic.cells.moments import Moments, flat_places, with_values
 class ScaledCells:
     """Cells x genes: `departures + baselines[batches]`."""
 
-    departures: sparse.csc_array
+    departures: sparse.csc_array | sparse.csr_array
     baselines: np.ndarray  # batches x genes
     membership: np.ndarray  # cells x batches, 1 for the cell's batch
 
@@ -58,8 +58,11 @@ class Scaling:
     cap: float
 
     def apply(self, logged: sparse.csr_array, batches: np.ndarray) -> ScaledCells:
-        # By column the values have one order, whatever order the input file had.
-        departures = self.departures(logged, batches).tocsc()
+        # Either way the values have one order, whatever order the input file had. Products jump
+        # about on the other side, which is quick only if that is the shorter.
+        departures = self.departures(logged, batches)
+        departures = departures.tocsc() if len(batches) < logged.shape[1] else departures
+        departures.sort_indices()
         present, batches = np.unique(batches, return_inverse=True)
         baselines = self.offset[present].astype(np.float32).clip(-self.cap, self.cap)
         return ScaledCells(departures, baselines, np.eye(len(present), dtype=np.float32)[batches])

@@ -89,7 +89,9 @@ class Columns:
 def weighted_products(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """X' diag(w) X for each row w of `weights`, from products with X's pairs of columns."""
     if not (size := columns.shape[1]) or len(weights) < size / 8:
-        return np.array([columns.T * own @ columns for own in weights])
+        return np.array([columns.T * own @ columns for own in weights]).reshape(
+            len(weights), size, size
+        )
     rows = max(PAIR_VALUES // size**2, 128)
     spans = (slice(start, start + rows) for start in range(0, len(columns), rows))
     parts = (weights[:, span] @ packed_outer(columns[span]) for span in spans)

@@ -27,23 +27,53 @@ def clustered_effects(fit: Regression, relatives: float = 1) -> Effects:
     # Leverages from the diagonal blocks alone add up to the rank, whatever the covariates explain.
     own = weighted_gram(fit.gene.projected_gram, fit.genotypes)
     own_inverse = invert_information(own, np.einsum("vkk->vk", fit.raw_information))[0]
-    ratio, df = np.empty((2, *fit.beta.shape))
-    for run, scores in fit.residual_scores(design.n_terms):
+    single = design.n_samples == design.n_donors
+    observed, total, spread = np.empty((3, *fit.beta.shape))
+    for run, scores in fit.residual_scores(1 if single else design.n_terms):
         genotypes, inverse = fit.genotypes.take(run), fit.inverse[run]
-        scores[:, 0] *= genotypes.main
-        scores[:, 1:] *= genotypes.interacting[:, None]
-        observed = np.square(inverse @ scores)
-
-        outer = inverse[..., None] * inverse[:, :, None]
-        expected = _donor_sums(outer, blocks, genotypes)
-        leverage = _donor_sums(own_inverse[run, None], blocks, genotypes) / dimensions
-        kept = 1 - np.minimum(leverage * relatives, LARGEST_LEVERAGE)
-
-        total = expected.sum(axis=2)
-        with np.errstate(invalid="ignore", divide="ignore"):  # a variant with no carrier
-            ratio[run] = (observed @ (1 / kept).mT)[..., 0] / total
-            df[run] = total**2 / (np.square(expected) @ (1 / kept).mT)[..., 0]
+        leverage = _donor_sums(own_inverse[run, None], blocks, genotypes)[:, 0] / dimensions
+        gains = 1 / (1 - np.minimum(leverage * relatives, LARGEST_LEVERAGE))
+        sums = _of_samples if single else _of_blocks
+        observed[run], total[run], spread[run] = sums(inverse, blocks, genotypes, scores, gains)
+    with np.errstate(invalid="ignore", divide="ignore"):  # a variant with no carrier
+        ratio, df = observed / total, total**2 / spread
     return Effects.of(fit.beta, fit.unscaled_variance * ratio, df, fit.inverse)
+
+
+def _of_blocks(
+    inverse: np.ndarray,
+    blocks: np.ndarray,
+    genotypes: Genotypes,
+    scores: np.ndarray,
+    gains: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """Sums over donors of each part's square, of its mean, and of that mean's square."""
+    scores[:, 0] *= genotypes.main
+    scores[:, 1:] *= genotypes.interacting[:, None]
+    observed = np.square(inverse @ scores)
+    expected = _donor_sums(inverse[..., None] * inverse[:, :, None], blocks, genotypes)
+    return np.matvec(observed, gains), expected.sum(axis=2), np.matvec(expected**2, gains)
+
+
+def _of_samples(
+    inverse: np.ndarray,
+    blocks: np.ndarray,
+    genotypes: Genotypes,
+    scores: np.ndarray,
+    gains: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    """The same where each donor has one sample, at a fraction of the cost.
+
+    A donor's block is then p z z', and its scores are r z. So with a = C W' for its row of W, its
+    part is a r, whose square has the mean a² p.
+    """
+    own = blocks[0, 0]
+    terms = blocks[0] / np.where(own > 0, own, np.inf)
+    rows = terms * genotypes.interacting[:, None]
+    rows[:, 0] = terms[0] * genotypes.main
+    squares = np.square(inverse @ rows, out=rows)
+    observed, total = np.matvec(squares, scores[:, 0] ** 2 * gains), squares @ own
+    return observed, total, np.matvec(np.square(squares, out=squares), own**2 * gains)
 
 
 def _donor_sums(weights: np.ndarray, blocks: np.ndarray, genotypes: Genotypes) -> np.ndarray:

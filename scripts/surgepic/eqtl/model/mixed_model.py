@@ -115,7 +115,7 @@ class Regression:
             [np.einsum("vk,kvp->vp", beta, self.overlap), np.ones(len(beta))]
         )
 
-        size = max(16, CACHED_VALUES // (n_terms * n_donors))
+        size = max(min(3 * n_terms, 16), CACHED_VALUES // (n_terms * n_donors))
         for start in range(0, len(beta), size):
             run = slice(start, start + size)
             genotypes = self.genotypes.take(run)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import linalg
 
 from surgepic.surge.climb import WARM_UP_SWEEPS, Climb, Effort, relaxation_after
-from surgepic.surge.data import TrainingData
+from surgepic.surge.data import TrainingData, row_blocks
 from surgepic.surge.priors import (
     SHARED_EFFECT_PRECISION,
     best_squared_scale,
@@ -79,17 +79,30 @@ def update_pairs(
     squares[:, 0, 1:] = squares[:, 1:, 0] = sums.with_shared
     squares[:, 1:, 1:] = unpack(sums.squares, count)
     linear = np.column_stack([(genotypes * totals).sum(axis=0), sums.with_response])
-    system, target = squares + np.diag([SHARED_EFFECT_PRECISION, *[1] * count]), linear
+    system = squares + np.diag([SHARED_EFFECT_PRECISION, *[1] * count])
     shared_variances, covariances = 1 / system[:, 0, 0], invert_each(system[:, 1:, 1:])
 
-    columns = np.empty((data.pairs, len(by_donor), count + 1))  # u
-    if data.donor_effects:
-        columns[..., 0] = (genotypes * data.weight_sums).T
-        np.multiply(by_donor, data.interacting[..., None], out=columns[..., 1:].swapaxes(0, 1))
-        shrunk = columns.mT / (data.weight_sums + old.donor_precisions).T[:, None]
-        system, target = system - shrunk @ columns, linear - np.matvec(shrunk, totals.T)
     effects = np.column_stack([old.shared_effects, old.loadings])
-    effects += relaxation * (solve_each(system, target) - effects)
+    residuals, kappa, of_donors = totals.copy(), old.donor_precisions.copy(), np.zeros(data.pairs)
+    if not data.donor_effects:
+        effects += relaxation * (solve_each(system, linear) - effects)
+    # A few pairs at a time, as all their u are far more than a cache holds.
+    for part in row_blocks(0, data.pairs, by_donor[:, :1].size) if data.donor_effects else ():
+        sizes, own, main, interacting = (
+            values[:, part].T.copy()
+            for values in (data.weight_sums, totals, genotypes, data.interacting)
+        )
+        columns = np.empty((len(own), count + 1, len(by_donor)))  # u
+        columns[:, 0], columns[:, 1:] = main * sizes, by_donor[:, part].copy().transpose(1, 2, 0)
+        columns[:, 1:] *= interacting[:, None]
+        shrunk = columns * (1 / (sizes + kappa[part, None]))[:, None]
+        best = solve_each(system[part] - shrunk @ columns.mT, linear[part] - np.matvec(shrunk, own))
+        effects[part] += relaxation * (best - effects[part])
+        own -= np.vecmat(effects[part], columns)
+        residuals[:, part] = own.T
+        kappa[part], of_donors[part] = update_donor_precisions(
+            own.T, sizes.T, np.ones(len(own)), kappa[part], True
+        )
 
     shared, loadings = effects[:, 0], effects[:, 1:]
     misfit = data.expression_squares + np.vecdot(effects, np.matvec(squares, effects) - 2 * linear)
@@ -100,10 +113,6 @@ def update_pairs(
     new = replace(old, shared_effects=shared, loadings=loadings, loading_covariances=covariances)
     if not data.donor_effects:
         return new, totals, elbo.sum()
-    residuals = totals - np.matvec(columns, effects).T
-    kappa, of_donors = update_donor_precisions(
-        residuals, data.weight_sums, np.ones(data.pairs), old.donor_precisions, True
-    )
     new = replace(new, donor_precisions=kappa, intercepts=residuals / (data.weight_sums + kappa))
     return new, residuals, (elbo + of_donors).sum()
 
