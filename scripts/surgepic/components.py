@@ -3,17 +3,18 @@
 import numpy as np
 from scipy import linalg
 
+from surgepic.blocks import Matrix, blocks, spans
+
 LARGEST_EXACT_SIDE = 3000
 POWER_ITERATIONS = 7
 SPARE_COMPONENTS = 20
-VALUES_PER_BLOCK = 2**22
 LEAST_VARIANCE_SHARE = 1e-9
 # More PCs than this share of the samples or features would absorb the effects being tested.
 MOST_PC_SHARE = 0.25
 EDGE_MARGIN = 1.2  # genes differ in their donor effects, which widens the noise a little
 
 
-def principal_components(centred: np.ndarray, count: int) -> np.ndarray:
+def principal_components(centred: Matrix, count: int) -> np.ndarray:
     """Samples x PCs, from features x samples with centred rows; fewer than `count` at low rank.
 
     Each PC has variance 1, and its most extreme sample is positive. That rule holds whatever the
@@ -37,7 +38,7 @@ def most_pcs(features: int, samples: int) -> int:
     return int(MOST_PC_SHARE * min(features, samples))
 
 
-def above_noise(centred: np.ndarray, pcs: np.ndarray, donors: np.ndarray) -> int:
+def above_noise(centred: Matrix, pcs: np.ndarray, donors: np.ndarray) -> int:
     """How many leading PCs of genes x samples are more than independent genes would give.
 
     Such genes still vary more in some samples, and each has its own donor effects. A PC made of
@@ -51,9 +52,13 @@ def above_noise(centred: np.ndarray, pcs: np.ndarray, donors: np.ndarray) -> int
     genes, samples = centred.shape
     starts = np.flatnonzero(np.diff(donors, prepend=-1))
     sizes, directions = np.diff(starts, append=samples), pcs / np.sqrt(samples)
-    variances = np.square(centred @ directions.astype(centred.dtype), dtype=float).mean(axis=0)
-    of_samples = np.einsum("gn,gn->n", centred, centred, dtype=float) / genes
-    of_donors = np.square(np.add.reduceat(centred, starts, axis=1, dtype=float)).mean(axis=0)
+    variances, of_samples, of_donors = (np.zeros(n) for n in (pcs.shape[1], samples, len(starts)))
+    as_stored = directions.astype(centred.dtype)
+    for block in blocks(centred, large=True):
+        variances += np.square(block @ as_stored, dtype=float).sum(axis=0) / genes
+        of_samples += np.einsum("gn,gn->n", block, block, dtype=float) / genes
+        sums = np.add.reduceat(block, starts, axis=1, dtype=float)
+        of_donors += np.einsum("gd,gd->d", sums, sums) / genes
     for count, (variance, direction) in enumerate(zip(variances, directions.T, strict=True)):
         of_samples -= variance * direction**2
         of_donors -= variance * np.add.reduceat(direction, starts) ** 2
@@ -66,34 +71,44 @@ def above_noise(centred: np.ndarray, pcs: np.ndarray, donors: np.ndarray) -> int
     return len(variances)
 
 
-def _exact(centred: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _exact(centred: Matrix, count: int) -> tuple[np.ndarray, np.ndarray]:
     """From the cross-product on the shorter side, summed in double precision block by block."""
     by_sample = centred.shape[1] <= centred.shape[0]
     tall = centred if by_sample else centred.T
     side = tall.shape[1]
-    blocks = np.array_split(tall, tall.size // VALUES_PER_BLOCK + 1)
     product = np.zeros((side, side))
-    for block in blocks:
-        wide = block.astype(float)
+    for block in blocks(tall, large=True):
+        wide = block.astype(float, copy=False)
         product += wide.T @ wide
     variances, vectors = linalg.eigh(product, subset_by_index=(side - count, side - 1))
     vectors = vectors[:, ::-1]
-    scores = vectors if by_sample else np.concatenate([block @ vectors for block in blocks])
-    return variances[::-1], scores
+    return variances[::-1], vectors if by_sample else _times(tall, vectors)
 
 
-def _randomised(centred: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """By subspace iteration, which needs no copy of the matrix and no cross-product."""
-    from sklearn.utils.extmath import randomized_svd
+def _randomised(centred: Matrix, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """By subspace iteration (Halko et al. 2011), which reads each block once a round.
+
+    The start and the subspaces are those of scikit-learn's `randomized_svd`, which takes no blocks.
+    """
+
+    def orthonormal(columns: np.ndarray) -> np.ndarray:
+        return linalg.qr(columns, mode="economic", check_finite=False)[0].astype(centred.dtype)
 
     # Starting on the samples' side keeps the result free of the features' order and signs.
-    _, singular, vectors = randomized_svd(
-        centred,
-        count,
-        n_oversamples=SPARE_COMPONENTS,
-        n_iter=POWER_ITERATIONS,
-        power_iteration_normalizer="QR",
-        transpose=False,
-        random_state=0,
-    )
-    return singular.astype(float) ** 2, vectors.T.astype(float)
+    shape = centred.shape[1], count + SPARE_COMPONENTS
+    basis = np.random.RandomState(0).normal(size=shape).astype(centred.dtype)
+    for _ in range(POWER_ITERATIONS):
+        product = np.zeros(basis.shape[::-1])
+        for block in blocks(centred, large=True):
+            product += (block @ basis).T @ block
+        basis = orthonormal(product.T)
+    loadings = orthonormal(_times(centred, basis))
+    product = np.zeros((loadings.shape[1], centred.shape[1]))
+    for rows in spans(centred, large=True):
+        product += loadings[rows].T @ centred[rows]
+    vectors, singular, _ = linalg.svd(product.T, full_matrices=False, check_finite=False)
+    return singular[:count] ** 2, vectors[:, :count]
+
+
+def _times(matrix: Matrix, columns: np.ndarray) -> np.ndarray:
+    return np.concatenate([block @ columns for block in blocks(matrix, large=True)])

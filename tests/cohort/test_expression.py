@@ -29,13 +29,18 @@ def tables(values):
 def prepare(values, normalise=True):
     settings = {"outlier_z": 4, "expression_pcs": 5, "n_pcs": 6, "where": "x.tsv"}
     return cohort_from_table(
-        values, *tables(values), normalise=normalise, ledger=Ledger(), **settings
+        values.to_numpy(),
+        values.columns,
+        *tables(values),
+        normalise=normalise,
+        ledger=Ledger(),
+        **settings,
     )
 
 
 def test_quantile_normalisation_of_a_worked_example():
     values = np.array([[5.0, 4, 3], [2, 1, 4], [3, 4, 6], [4, 2, 8]])
-    quantile_normalise(values)
+    values = quantile_normalise(values)[:]
     # The means of the sorted columns are 2, 3, 14/3 and 17/3; the two 4s share the last two.
     expected = np.array([[34, 31, 12], [12, 12, 18], [18, 31, 28], [28, 18, 34]]) / 6
     np.testing.assert_allclose(values, expected)

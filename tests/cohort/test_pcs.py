@@ -18,7 +18,7 @@ def factors(features, samples):
 @pytest.mark.parametrize("largest_exact", [3000, 10])
 def test_pcs_equal_the_svd_whatever_the_features_signs(monkeypatch, shape, largest_exact):
     monkeypatch.setattr(module, "LARGEST_EXACT_SIDE", largest_exact)
-    monkeypatch.setattr(module, "VALUES_PER_BLOCK", 5000)
+    monkeypatch.setattr("surgepic.blocks.LARGE", (5000, 1))
     matrix = factors(*shape)
     pcs = principal_components(matrix, 3)
     expected = np.linalg.svd(matrix)[2][:3].T * np.sqrt(shape[1])

@@ -1,10 +1,13 @@
 """A cohort from a genes x samples table on any scale."""
 
 import logging
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
+from surgepic.blocks import Lazy, Matrix, blocks, by_row, lazy
+from surgepic.cohort.depth import depths, is_linear
 from surgepic.cohort.finish import Cohort, Counted, finish_cohort
 from surgepic.cohort.gene_status import set_status
 from surgepic.cohort.normalise import (
@@ -16,19 +19,12 @@ from surgepic.cohort.normalise import (
     unusable_genes,
 )
 from surgepic.cohort.selection import drop_rows
-from surgepic.count_model.exposure import (
-    LARGEST_LOG_VALUE,
-    Exposure,
-    is_linear,
-    library_sizes,
-    log_rates,
-    rough_unit,
-    size_factors,
-)
+from surgepic.count_model.exposure import LARGEST_LOG_VALUE, Exposure, log_rates
 from surgepic.count_model.fit import standard_residuals
 from surgepic.errors import InputError
 from surgepic.ledger import Ledger
 from surgepic.matrices import varies
+from surgepic.parts import anywhere, extremes
 
 MOST_MISSING_GENES = 0.5
 
@@ -36,7 +32,8 @@ log = logging.getLogger(__name__)
 
 
 def cohort_from_table(
-    values: pd.DataFrame,
+    values: Matrix,
+    columns: pd.Index,
     samples: pd.DataFrame,
     genes: pd.DataFrame,
     *,
@@ -50,31 +47,26 @@ def cohort_from_table(
     scale: str = "auto",
     batch: str | None = None,
 ) -> Cohort:
-    """`values` has a row for each of `genes`, in that order, and a column for each of `samples`."""
+    """`values` has a row for each of `genes`, in that order. Its `columns` include `samples`."""
     # Sorted first, so that not even rounding depends on the order of the input.
     samples = samples.sort_values(["donor_id", "sample_id"])
     genes = genes.reset_index(drop=True).sort_values("gene_id")
-    columns = values.columns.get_indexer(samples["sample_id"])
-    matrix = values.to_numpy()[np.ix_(genes.index, columns)]
+    matrix = lazy(values).select(genes.index.to_numpy(), columns.get_indexer(samples["sample_id"]))
 
     counts = as_counts(matrix, model=model, scale=scale, normalise=normalise, where=where)
     strict = normalise or counts is not None
     empty = _empty_samples(matrix, strict)
     if counts is not None:
-        empty |= ~(counts > 0).any(axis=0)
+        empty |= ~reduce(np.logical_or, ((block > 0).any(axis=0) for block in blocks(counts)))
     reason = "most values missing, or all the same" if strict else "no values"
     samples, lost = drop_rows(samples, empty, "empty samples", reason, ledger, warn=True)
     if samples.empty:
         raise InputError(f"{where}: every sample has {reason}. Check the file.")
-    is_counts, counted = counts is not None, None
-    matrix = matrix if counts is None else counts.astype(np.float32)
-    del counts
-    matrix = matrix[:, ~empty] if empty.any() else matrix
-    if not is_counts:
-        table = normalise_table(matrix, quantiles=normalise)
+    if counts is None:
+        table, counted = normalise_table(matrix.select(columns=~empty), quantiles=normalise), None
     else:
-        table, counted = _from_counts(matrix, genes["gene_id"], samples[batch] if batch else None)
-    del matrix
+        counts = lazy(counts.select(columns=~empty).map(np.asarray, np.float32).kept())
+        table, counted = _from_counts(counts, genes["gene_id"], samples[batch] if batch else None)
     genes = genes.assign(mean_expression=table.means)
     for reason, failed in table.failures.items():
         set_status(genes, failed, "expression", reason, ledger)
@@ -94,26 +86,31 @@ def cohort_from_table(
 
 
 def _from_counts(
-    counts: np.ndarray, gene_ids: pd.Series, batches: pd.Series | None
+    counts: Lazy, gene_ids: pd.Series, batches: pd.Series | None
 ) -> tuple[Normalised, Counted]:
     """What gives the PCs, and what is tested. Genes that are mostly zero are only tested."""
-    exposure = Exposure(size_factors(counts), unit=rough_unit(counts))
+    factors, totals, unit = depths(counts)
+    exposure = Exposure(factors, unit=unit)
     failures = unusable_genes(counts)
     tested = ~np.any(list(failures.values()), axis=0)
-    common = tested & ~mostly_zero(counts)
-    means = observed_means(log_rates(counts, exposure.sizes, exposure.unit)) / np.log(2)
-    table = Normalised(standard_residuals(counts[common], exposure), common, failures, means)
-    sizes = pd.DataFrame({"size_factor": exposure.sizes, "total": library_sizes(counts)})
+    common = tested & ~by_row(mostly_zero, counts)
+    means = by_row(lambda block: observed_means(log_rates(block, factors, unit)), counts)
+    residuals = counts.select(common).map(lambda block: standard_residuals(block, exposure))
+    table = Normalised(residuals.kept(), common, failures, means / np.log(2))
+    sizes = pd.DataFrame({"size_factor": factors, "total": totals})
     if batches is not None:
         sizes = sizes.join(pd.get_dummies(batches.to_numpy(), "batch", dummy_na=True, dtype=float))
-    return table, Counted(counts[tested], gene_ids[tested], sizes, exposure.unit)
+    return table, Counted(counts.select(tested), gene_ids[tested], sizes, unit)
 
 
 def as_counts(
-    matrix: np.ndarray, *, model: str, scale: str, normalise: bool, where: str
-) -> np.ndarray | None:
+    values: Matrix, *, model: str, scale: str, normalise: bool, where: str
+) -> Lazy | None:
     """The values on a linear scale if the count model applies, and otherwise None."""
-    if model == "gaussian" or (model == "auto" and not normalise) or not varies(matrix).any():
+    if model == "gaussian" or (model == "auto" and not normalise):
+        return None
+    matrix = lazy(values)
+    if not any(varies(block).any() for block in blocks(matrix)):
         return None
     if scale == "auto":
         scale = "linear" if is_linear(matrix) else "other"
@@ -124,31 +121,37 @@ def as_counts(
                 "are not known to be. Set `scale` to linear or log2p1, or remove `model`."
             )
         return None
-    if np.nanmin(matrix) < 0 or (scale == "log2p1" and np.nanmax(matrix) > LARGEST_LOG_VALUE):
+    least, largest = extremes(blocks(matrix))
+    if least < 0 or (scale == "log2p1" and largest > LARGEST_LOG_VALUE):
         raise InputError(
-            f"{where}: values from {np.nanmin(matrix):g} to {np.nanmax(matrix):g} cannot be on the "
+            f"{where}: values from {least:g} to {largest:g} cannot be on the "
             f"`scale` {scale}. Correct it, or set it to other."
         )
     if scale == "linear":
         return matrix
-    counts = np.exp2(matrix) - 1
+    counts = matrix.map(lambda block: np.exp2(block) - 1)
     # Logarithms are saved rounded, so counts come back nearly whole.
-    whole = not (np.abs(counts - counts.round()) > 0.01 * (1 + counts)).any()
-    return counts.round() if whole else counts
+    apart = (np.abs(block - block.round()) > 0.01 * (1 + block) for block in blocks(counts))
+    return counts if anywhere(apart) else counts.map(np.round)
 
 
-def _empty_samples(matrix: np.ndarray, normalise: bool) -> np.ndarray:
+def _empty_samples(matrix: Lazy, normalise: bool) -> np.ndarray:
     """Judged on the genes that vary. A flat sample is a failed library, and has no ranks.
 
     Without `normalise`, only a column with no value at all is empty.
     """
-    informative = matrix[varies(matrix)]
-    gaps = np.isnan(informative).sum(axis=0)
-    sparse = gaps > MOST_MISSING_GENES * len(informative)
+    genes, gaps = 0, np.zeros(matrix.shape[1], int)
+    lowest, highest = ends = np.full((2, matrix.shape[1]), np.nan)
+    for block in blocks(matrix):
+        informative = block[varies(block)]
+        genes += len(informative)
+        gaps += np.isnan(informative).sum(axis=0)
+        np.fmin(lowest, np.fmin.reduce(informative, initial=np.nan), out=lowest)
+        np.fmax(highest, np.fmax.reduce(informative, initial=np.nan), out=highest)
+    sparse = gaps > MOST_MISSING_GENES * genes
     if normalise:
-        ranked = len(informative) >= FEWEST_GENES_TO_RANK
-        return sparse | ~varies(informative.T) if ranked else sparse
-    empty = sparse & (gaps == len(informative))
+        return sparse | ~varies(ends.T) if genes >= FEWEST_GENES_TO_RANK else sparse
+    empty = sparse & (gaps == genes)
     if kept := int((sparse & ~empty).sum()):
         log.warning("%d samples lack most genes, but are kept as `normalise` is false.", kept)
     return empty

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from pyarrow.fs import LocalFileSystem
 
+from surgepic.blocks import Matrix, blocks
 from surgepic.errors import FilePath, is_full_disk
 
 PROBE_BYTES = 2**20
@@ -87,9 +88,13 @@ def write_parquet(table: pd.DataFrame, path: FilePath) -> None:
         table.to_parquet(partial, index=False)
 
 
-def write_array(array: np.ndarray, path: FilePath) -> None:
+def write_array(array: Matrix, path: FilePath) -> None:
+    """An .npy file, a block at a time. It is in C's order, as some readers seek to a row."""
+    header = {"descr": array.dtype.str, "fortran_order": False, "shape": array.shape}
     with atomic(path) as partial, partial.open("wb") as file:
-        np.save(file, np.ascontiguousarray(array))  # some readers seek to a row's bytes
+        np.lib.format.write_array_header_1_0(file, header)
+        for block in blocks(array):
+            file.write(np.ascontiguousarray(block).data)
 
 
 def write_arrays(path: FilePath, **arrays: Any) -> None:

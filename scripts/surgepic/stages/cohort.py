@@ -1,5 +1,7 @@
 """A cohort from a table, and every cohort's covariates."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ from surgepic.cohort.gene_status import place_genes
 from surgepic.cohort.same_genome import require_same_genome
 from surgepic.components import principal_components
 from surgepic.errors import Files, Settings, require_columns
-from surgepic.io.expression import read_expression
+from surgepic.io.expression import read_expression, stream_expression
 from surgepic.io.genes import read_genes
 from surgepic.io.genotypes.open import shared_people
 from surgepic.io.results import read_parquet, write_parquet, write_tsv
@@ -25,7 +27,8 @@ from surgepic.work.cohort import read_pruned_genotypes, write_prepared
 def table_cohort(files: Files, outputs: Files, settings: Settings) -> None:
     ledger = Ledger()
     path = files["expression"][0]
-    expression = read_expression(path)
+    # Beside the results, as the system's folder for temporary files may be small, or be memory.
+    expression, matrix = stream_expression(path, Path(outputs["expression"]).parent)
     samples, left_out = table_samples(
         path,
         expression,
@@ -42,7 +45,8 @@ def table_cohort(files: Files, outputs: Files, settings: Settings) -> None:
     annotation = gene_annotation(path, expression, files["genes"])
     labels = [settings[key] for key in ("donor", "batch", "cell_type", "ancestry")]
     cohort = cohort_from_table(
-        expression.values,
+        matrix,
+        expression.values.columns,
         infer_types(samples, text=labels),
         place_genes(expression.values.index, annotation, settings["chromosomes"], ledger, path),
         normalise=settings["normalise"],

@@ -2,13 +2,14 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from surgepic.blocks import Matrix, lazy, store
 from surgepic.errors import FilePath, InputError
 from surgepic.io.tables.headers import refuse_second_header, refuse_values_as_names
 from surgepic.io.tables.layout import Layout, gct_shape, read_layout
@@ -35,6 +36,18 @@ log = logging.getLogger(__name__)
 
 def read_matrix(path: FilePath, *, rows: int | None = None) -> pd.DataFrame:
     """All genes or the first `rows`, indexed by the table's first column."""
+    labels, matrix = stream_matrix(path, None, rows=rows)
+    return with_values(labels, matrix)
+
+
+def with_values(labels: pd.DataFrame, matrix: Matrix) -> pd.DataFrame:
+    return pd.DataFrame(matrix[:], labels.index, labels.columns, copy=False)
+
+
+def stream_matrix(
+    path: FilePath, folder: FilePath | None, *, rows: int | None = None
+) -> tuple[pd.DataFrame, Matrix]:
+    """The `unfilled` table of `read_matrix`, and its values in a scratch file in `folder`."""
     layout = read_layout(path)
     key, *names = layout.columns
     shape = gct_shape(layout)
@@ -42,17 +55,24 @@ def read_matrix(path: FilePath, *, rows: int | None = None) -> pd.DataFrame:
     if not shape:
         refuse_values_as_names(key, names, path)
     wanted = rows and rows + MOST_SUMMARY_ROWS
-    labels, matrix = read_labelled_numbers(path, layout, [key], names, rows=wanted)
+    labels, matrix = read_labelled_numbers(path, layout, [key], names, folder, rows=wanted)
     if shape and len(matrix) < shape[0] and len(matrix) != wanted:
         raise InputError(
             f"{path} states {shape[0]} rows but has {len(matrix)}. If it is not truncated, "
             "correct the number on its second line."
         )
     refuse_dates(labels[key], path)
-    table = pd.DataFrame(matrix, index=pd.Index(labels[key], name=key), columns=names, copy=False)
-    refuse_second_header(table, path)
-    totals = table.index.str.fullmatch(SUMMARY_ROWS)
-    return (table[~totals] if totals.any() else table).iloc[:rows]
+    genes = pd.Index(labels[key], name=key)
+    refuse_second_header(unfilled(genes, names), path)
+    kept = np.flatnonzero(~genes.str.fullmatch(SUMMARY_ROWS))[:rows]
+    if len(kept) < len(genes):
+        genes, matrix = genes[kept], lazy(matrix).select(kept)
+    return unfilled(genes, names), matrix
+
+
+def unfilled(genes: pd.Index, names: Sequence[str]) -> pd.DataFrame:
+    """A table with these labels that takes no memory, as all its values are one NaN."""
+    return pd.DataFrame(np.broadcast_to(np.nan, (len(genes), len(names))), genes, names, copy=False)
 
 
 def without_annotations(names: Sequence[str], path: FilePath) -> list[str]:
@@ -68,23 +88,33 @@ def without_annotations(names: Sequence[str], path: FilePath) -> list[str]:
 
 
 def read_labelled_numbers(
-    path: FilePath, layout: Layout, labels: list[str], numbers: list[str], *, rows: int | None
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The text columns `labels`, and the columns `numbers` as one array."""
+    path: FilePath,
+    layout: Layout,
+    labels: list[str],
+    numbers: list[str],
+    folder: FilePath | None,
+    *,
+    rows: int | None,
+) -> tuple[pd.DataFrame, Matrix]:
+    """The text columns `labels`, and the columns `numbers` as a matrix that `store` keeps."""
     if not numbers:
         raise InputError(
             f"{path} has no columns of values after '{labels[-1]}'. Separate its columns "
             "by tabs, commas, semicolons or spaces."
         )
     refuse_beyond(SAMPLES, len(numbers), str(path))
-    texts, blocks = [], []
-    columns = labels + numbers
-    for part in stream_arrow(path, columns=columns, numeric=numbers, rows=rows, layout=layout):
-        texts.append(part.select(labels))
-        blocks.append(
-            np.column_stack([values.to_numpy() for values in part.columns[len(labels) :]])
-        )
-        refuse_beyond(GENES, sum(map(len, texts)), str(path))
-    if not sum(map(len, texts)):
-        raise InputError(f"{path} has a header but no rows. Copy it again.")
-    return pa.concat_tables(texts).to_pandas(), np.concatenate(blocks)
+    texts, columns = [], labels + numbers
+
+    def values() -> Iterator[np.ndarray]:
+        for part in stream_arrow(path, columns=columns, numeric=numbers, rows=rows, layout=layout):
+            texts.append(part.select(labels))
+            refuse_beyond(GENES, sum(map(len, texts)), str(path))
+            for batch in part.select(range(len(labels), part.num_columns)).to_batches():
+                yield np.asarray(batch.to_tensor(null_to_nan=True))
+                del batch
+            del part  # or two blocks would be held while the next is parsed
+        if not sum(map(len, texts)):
+            raise InputError(f"{path} has a header but no rows. Copy it again.")
+
+    matrix = store(values(), folder)
+    return pa.concat_tables(texts).to_pandas(), matrix

@@ -66,8 +66,10 @@ def stream_arrow(
     for block in read_blocks(path, size=size, skip=layout.offset):
         block, ended, _ = block.partition(layout.end) if layout.end else (block, b"", b"")
         part = parser.parse(block or b"\n")
+        del block
         yield part if rows is None else part.slice(0, rows - count)
         count += len(part)
+        del part  # a wide table's is large
         if ended or (rows is not None and count >= rows):
             return
     if not count:
@@ -99,9 +101,9 @@ class _Parser:
         block = _squeeze(block) if spaced else block
         plain = block.isascii()
         try:
-            table = self._read(block, self._numeric)
+            table, typed = self._read(block, self._numeric), True
         except pa.ArrowInvalid:  # as text, odd numbers can be converted or named
-            table = self._read(block, ())
+            table, typed = self._read(block, ()), False
         if b'"' in block:
             self._refuse_open_quote(block, table)
         if not plain or (not spaced and b" " in block):
@@ -109,6 +111,8 @@ class _Parser:
         if self._layout.trailing:
             self._refuse_unnamed_values(table[self._fields[-1]])
         table = self._without_filler(table)
+        if typed:
+            return table.select(self._columns)
         return pa.table([self._typed(table, name) for name in self._columns], self._columns)
 
     def _read(self, block: bytes, numeric: Collection[str]) -> pa.Table:
