@@ -61,7 +61,7 @@ class Lazy:
 
         return Lazy(read, (len(own), len(wanted)), self.dtype, self.folder)
 
-    def map(self, change: Callable[[np.ndarray], np.ndarray], dtype: DTypeLike = None) -> "Lazy":
+    def map(self, change: Callable[[np.ndarray], np.ndarray], dtype: type | None = None) -> "Lazy":
         """`change` takes a block, which it may overwrite, and treats each row on its own."""
         return Lazy(lambda rows: change(self[rows]), self.shape, dtype or self.dtype, self.folder)
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from surgepic.blocks import scratch_file
 from surgepic.errors import FilePath
@@ -35,6 +36,9 @@ class Parts(Generic[T]):
         """`change` of each part and its fellows in `others`, computed whenever it is asked for."""
         fellows = zip(self.loaders, *(other.loaders for other in others), strict=True)
         return Parts(partial(_changed, change, loaders) for loaders in fellows)
+
+
+Column = Parts[np.ndarray]
 
 
 class Shelf(Generic[T]):
@@ -73,6 +77,15 @@ def shelved(values: Iterable[T], folder: FilePath | None) -> Parts[T]:
     return shelf.parts()
 
 
+def constant(value: float, sizes: Iterable[int]) -> Column:
+    """A column of one value, which takes no memory."""
+    return Parts.of(np.broadcast_to(value, size) for size in sizes)
+
+
+def first(values: Iterable[np.ndarray]) -> Any:
+    return next(part[0] for part in values if len(part))
+
+
 def count(masks: Iterable[np.ndarray]) -> int:
     return sum(int(np.count_nonzero(mask)) for mask in masks)
 
@@ -81,7 +94,7 @@ def anywhere(masks: Iterable[np.ndarray]) -> bool:
     return any(mask.any() for mask in masks)
 
 
-def extremes(values: Iterable[np.ndarray]) -> tuple[float, float]:
+def extremes(values: Iterable[ArrayLike]) -> tuple[float, float]:
     """The least and the largest, NaN aside. Both are NaN if there is nothing else."""
     least = largest = np.nan
     for part in values:
@@ -90,11 +103,11 @@ def extremes(values: Iterable[np.ndarray]) -> tuple[float, float]:
     return float(least), float(largest)
 
 
-def median(values: Parts[np.ndarray]) -> float:
+def median(values: Column) -> float:
     return quantiles(values, [0.5])[0]
 
 
-def quantiles(values: Parts[np.ndarray], shares: Sequence[float]) -> list[float]:
+def quantiles(values: Column, shares: Sequence[float]) -> list[float]:
     """Exactly those of all parts together: NaN if there are no values, or one is NaN."""
     sizes = [(len(part), np.isnan(part).any(), extremes([part])) for part in values]
     total, (least, largest) = sum(size[0] for size in sizes), extremes(size[2] for size in sizes)
@@ -112,7 +125,7 @@ def quantiles(values: Parts[np.ndarray], shares: Sequence[float]) -> list[float]
     ]
 
 
-def _at_ranks(keys: Parts[np.ndarray], ranks: np.ndarray, shift: int) -> np.ndarray:
+def _at_ranks(keys: Column, ranks: np.ndarray, shift: int) -> np.ndarray:
     """Radix selection: a count of the keys' leading digits says with which each rank starts."""
     base, step = 2**DIGIT_BITS, np.uint64(shift)
     counts = np.zeros(base, np.int64)

@@ -53,7 +53,7 @@ def simulate_chromosome(rng, chrom, rows):
     return pa.table(table).take(np.repeat(np.arange(rows), 1 + (rng.random(rows) < 1e-3)))
 
 
-def write_inputs(folder, rows):
+def write_inputs(folder, rows, panel_share=PANEL_SHARE):
     rng = np.random.default_rng(1)
     write_dosages(np.zeros((1, PEOPLE)), folder / "dosages")  # only its people are counted
     with (folder / "gwas.tsv").open("wb") as file:
@@ -63,7 +63,7 @@ def write_inputs(folder, rows):
                 include_header=chrom == "1", delimiter="\t", quoting_style="none"
             )
             csv.write_csv(table, file, options)
-            panel = table.filter(rng.random(len(table)) < PANEL_SHARE)
+            panel = table.filter(rng.random(len(table)) < panel_share)
             panel = panel.select(["SNP", "CHR", "POS", "A1", "A2", "AF1"])
             pq.write_table(panel.rename_columns(ALIGNED_COLUMNS[:6]), folder / f"{chrom}.parquet")
 

@@ -12,7 +12,7 @@ from scipy import stats
 from surgepic.errors import InputError
 from surgepic.gwas.harmonise import harmonise
 from surgepic.io.gwas.columns import ALIASES, FREQUENCY_OF
-from surgepic.io.gwas.read import read_gwas
+from surgepic.io.gwas.read import read_gwas, stream_gwas
 from surgepic.ledger import Ledger
 from surgepic.plan.schema import load_schema
 from surgepic.work.variants import SUMSTATS_COLUMNS, write_variants
@@ -216,7 +216,9 @@ def test_missing_empty_and_truncated_files(tmp_path, damage):
 
 def test_written_tables_read_back_as_plain_columns(tmp_path):
     expected, _, _ = harmonised(tmp_path, simulate_gwas().drop(columns="EAF"))
-    table, _ = harmonise(read_gwas(tmp_path / "gwas.tsv"), None, n=None, ledger=Ledger())
+    table, _ = harmonise(
+        stream_gwas(tmp_path / "gwas.tsv", tmp_path), None, n=None, ledger=Ledger()
+    )
     write_variants(table, SUMSTATS_COLUMNS, tmp_path / "sumstats.parquet")
     found = pd.read_parquet(tmp_path / "sumstats.parquet", filters=[("chrom", "==", "10")])
     expected = expected.query("chrom == '10'").reset_index(drop=True)

@@ -7,8 +7,9 @@ from scipy import stats
 from surgepic.genome.joining import Builds
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
-from surgepic.io.gwas.read import read_gwas
+from surgepic.io.gwas.read import stream_gwas
 from surgepic.ledger import Ledger
+from tests.support.blocks import in_any_blocks
 
 PAIRS = ["A/G", "T/C", "C/A", "G/T", "A/T", "C/G", "AT/A"]
 PEOPLE = 20_000
@@ -76,15 +77,20 @@ def harmonised(folder, content, panel=None, *, n=None, name="gwas.tsv", r2=0.3, 
         path.write_text(content)
     else:
         content.to_csv(path, sep="\t", index=False, na_rep="NA")
-    ledger = Ledger()
-    sumstats, aligned = harmonise(
-        read_gwas(path, columns=columns), panel, n=n, ledger=ledger, min_imputation_r2=r2
-    )
-    steps = ledger.table().query("unit == 'variants'")
+
+    def work():
+        ledger, gwas = Ledger(), stream_gwas(path, folder, columns=columns)
+        parts, aligned = harmonise(gwas, panel, n=n, ledger=ledger, min_imputation_r2=r2)
+        sumstats = pd.concat(list(parts), ignore_index=True)
+        return plain(sumstats), None if aligned is None else plain(aligned), ledger.table()
+
+    size = path.stat().st_size
+    sumstats, aligned, steps = in_any_blocks(work, text=size // 7, rows=max(size // 500, 2))
+    steps = steps.query("unit == 'variants'")
     assert (steps["before"][1:].to_numpy() == steps["after"][:-1].to_numpy()).all()
     assert steps["after"].iloc[-1] == len(sumstats if aligned is None else aligned)
     removed = dict(steps.query("removed > 0")[["step", "removed"]].to_numpy())
-    return plain(sumstats), None if aligned is None else plain(aligned), removed
+    return sumstats, aligned, removed
 
 
 def plain(table):

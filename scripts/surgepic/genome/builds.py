@@ -1,6 +1,6 @@
 """Whether two sets of variants belong together: on one genome build, and overlapping."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,7 @@ class Overlap:
     query: int
     reference: int
     unmatched_rows: np.ndarray  # of the query
+    unmatched_rest: Sequence[int] = ()  # the index of the first few among its `rest`
 
     @property
     def smaller(self) -> int:
@@ -80,6 +81,7 @@ def require_overlap(
     *,
     names: tuple[str, str],
     advice: str,
+    rest: Iterable[pd.DataFrame] = (),
 ) -> None:
     """Stop if the sets share too few variants. `advice` is for when they show no cause."""
     if shared.enough:
@@ -89,7 +91,12 @@ def require_overlap(
         raise no_shared_chromosome(ours, theirs, names)
     count = f"only {shared.matched:,} of {shared.smaller:,}" if shared.matched else "no"
     some = shared.unmatched_rows if len(shared.unmatched_rows) else np.arange(len(query))
-    shown = labels(query, some[:3]), labels(reference, np.arange(len(reference))[:3])
+    quoted = query.iloc[some[:3]]
+    if shared.unmatched_rest:
+        further = [part[part.index.isin(shared.unmatched_rest)] for part in rest]
+        found = [query.iloc[shared.unmatched_rows[:3]], *further]
+        quoted = pd.concat([part for part in found if len(part)]).sort_index()
+    shown = [labels(table, np.arange(min(len(table), 3))) for table in (quoted, reference)]
     raise InputError(
         f"{names[0]} and {names[1]} share {count} variants, and {LEAST_OVERLAP:.0%} of the smaller "
         f"set must match. The first has {examples(shown[0])}; the second has "
@@ -140,35 +147,54 @@ def require_same_build(
     )
 
 
-def overlap(match: Match, query: pd.DataFrame, reference: pd.DataFrame) -> Overlap:
-    """Count within each chromosome's common stretch, so that a region can match a genome."""
+def overlap(
+    match: Match, query: pd.DataFrame, reference: pd.DataFrame, rest: Iterable[pd.DataFrame] = ()
+) -> Overlap:
+    """Count within each chromosome's common stretch, so that a region can match a genome.
+
+    `rest` is as in `require_joined`, and is counted only where that could make the overlap poor.
+    """
     chromosomes = chromosomes_of(reference)
     chrom, theirs = (codes_in(table["chrom"], chromosomes) for table in (query, reference))
     pos, their_pos = query["pos"].to_numpy(), reference["pos"].to_numpy()
-    placed = is_placed(query)
-    # A variant known only by its ID could lie anywhere on its chromosome, or on any.
-    ours_inside = ~placed & ((chrom >= 0) | (query["chrom"] == "").to_numpy(dtype=bool))
+    placed, their_ends = is_placed(query), _ends(theirs, their_pos, len(chromosomes))
+
+    def could_match(table: pd.DataFrame) -> np.ndarray:
+        own = codes_in(table["chrom"], chromosomes)
+        # A variant known only by its ID could lie anywhere on its chromosome, or on any.
+        loose = ~is_placed(table) & ((own >= 0) | (table["chrom"] == "").to_numpy(dtype=bool))
+        return loose | _inside(own, table["pos"].to_numpy(), their_ends)
+
     anywhere = np.zeros(len(chromosomes), dtype=bool)
     anywhere[chrom[~placed & (chrom >= 0)]] = True
     anywhere[theirs[match.reference_rows[~placed[match.query_rows]]]] = True
-    ours_inside |= _inside(chrom, pos, theirs, their_pos, len(chromosomes))
-    theirs_inside = _inside(theirs, their_pos, chrom[placed], pos[placed], len(chromosomes))
+    ours_inside = could_match(query)
+    theirs_inside = _inside(theirs, their_pos, _ends(chrom[placed], pos[placed], len(chromosomes)))
     theirs_inside |= anywhere[theirs]
     found = np.isin(match.outcome, [Outcome.MATCHED, Outcome.UNKNOWN_STRAND])
     matched, inside = int(found.sum()), int((ours_inside | found).sum())
     unmatched = np.flatnonzero(ours_inside & ~found)
-    return Overlap(matched, inside, max(int(theirs_inside.sum()), matched), unmatched)
+    further: list[int] = []
+    their_count = max(int(theirs_inside.sum()), matched)
+    # Where so many of the reference's match, no count of the query's could make that too few.
+    for part in () if overlaps(matched, their_count, their_count) else rest:
+        rows = part.index[could_match(part)]
+        inside, further = inside + len(rows), [*further, *rows[:3]][:3]
+    return Overlap(matched, inside, their_count, unmatched, further)
 
 
-def _inside(
-    chrom: np.ndarray, pos: np.ndarray, other_chrom: np.ndarray, other_pos: np.ndarray, count: int
-) -> np.ndarray:
-    """Which positions lie between the other set's first and last on their chromosome."""
+def _ends(chrom: np.ndarray, pos: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last position on each chromosome."""
     # Code -1, a chromosome that the reference lacks, lands in a spare last entry.
     first, last = np.full(count + 1, np.iinfo(np.int64).max), np.zeros(count + 1, dtype=np.int64)
-    np.minimum.at(first, other_chrom, other_pos)
-    np.maximum.at(last, other_chrom, other_pos)
-    return (chrom >= 0) & (pos >= first[chrom]) & (pos <= last[chrom])
+    np.minimum.at(first, chrom, pos)
+    np.maximum.at(last, chrom, pos)
+    return first, last
+
+
+def _inside(chrom: np.ndarray, pos: np.ndarray, ends: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """Which positions lie between another set's `_ends`."""
+    return (chrom >= 0) & (pos >= ends[0][chrom]) & (pos <= ends[1][chrom])
 
 
 def _cause(match: Match, shared: Overlap, query: pd.DataFrame) -> str:

@@ -1,6 +1,7 @@
 """Whether a join bears out the declared genome builds, and found enough."""
 
 import logging
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -29,23 +30,38 @@ FEWEST_UNLIFTED = 20
 MANY_UNNAMED = 0.1
 
 Names = tuple[str, str]
+Rest = Iterable[pd.DataFrame]  # can be gone through many times
 
 log = logging.getLogger(__name__)
 
 
 def require_joined(
-    match: Match, query: pd.DataFrame, reference: pd.DataFrame, builds: Builds, names: Names
+    match: Match,
+    query: pd.DataFrame,
+    reference: pd.DataFrame,
+    builds: Builds,
+    names: Names,
+    rest: Rest = (),
 ) -> None:
-    """Stop, naming the cause, if a build is not as declared or too few variants are shared."""
-    require_declared_builds(match, query, reference, builds, names)
-    shared = joined_overlap(match, query, reference, builds)
+    """Stop, naming the cause, if a build is not as declared or too few variants are shared.
+
+    A query that is too long to hold may leave rows without a candidate partner in the parts `rest`.
+    It keeps its first rows and each chromosome's ends, and the indexes give the order of all.
+    """
+    require_declared_builds(match, query, reference, builds, names, rest)
+    shared = joined_overlap(match, query, reference, builds, rest)
     if builds.differ and not builds.chains:
-        require_rsids(query, reference, builds, names, enough=shared.enough)
-    require_overlap(shared, match, query, reference, names=names, advice=_advice(builds))
+        require_rsids(query, reference, builds, names, enough=shared.enough, rest=rest)
+    require_overlap(shared, match, query, reference, names=names, advice=_advice(builds), rest=rest)
 
 
 def require_declared_builds(
-    match: Match, query: pd.DataFrame, reference: pd.DataFrame, builds: Builds, names: Names
+    match: Match,
+    query: pd.DataFrame,
+    reference: pd.DataFrame,
+    builds: Builds,
+    names: Names,
+    rest: Rest = (),
 ) -> None:
     """Stop if positions prove a `build` wrong. Samples of the two tables can do that."""
     if not builds.differ:
@@ -64,7 +80,7 @@ def require_declared_builds(
     ours, theirs = query.take(pairs.query_rows), reference.take(pairs.reference_rows)
     if chain := builds.chain_for(query, reference):
         _require_lifted_together(ours, theirs, chain, builds, names)
-        _require_lifting_helps(match, query, reference, builds, names)
+        _require_lifting_helps(match, query, reference, builds, names, rest)
     else:
         telling = moves_between_builds(ours)
         if _are_unmoved(ours[telling], theirs[telling]):
@@ -78,35 +94,51 @@ def moves_between_builds(variants: pd.DataFrame) -> np.ndarray:
 
 
 def require_rsids(
-    query: pd.DataFrame, reference: pd.DataFrame, builds: Builds, names: Names, *, enough: bool
+    query: pd.DataFrame,
+    reference: pd.DataFrame,
+    builds: Builds,
+    names: Names,
+    *,
+    enough: bool,
+    rest: Rest = (),
 ) -> None:
     """Without a chain, stop if a lack of rsIDs is why too few match, and warn if it costs many."""
-    for table, name in zip((query, reference), names, strict=True):
-        unnamed = pc.sum(pc.equal(rsids(table), ""), min_count=0).as_py()
+    for table, more, name in zip((query, reference), (rest, ()), names, strict=True):
+        unnamed = _unnamed(table) + sum(map(_unnamed, more))
+        total = len(table) + sum(map(len, more))
         said = (
             f"{_declared(builds, names)}, so they are joined by rsID, but {unnamed:,} of "
-            f"{len(table):,} variants of {name} have none. Give a chain file, as in "
+            f"{total:,} variants of {name} have none. Give a chain file, as in "
             "`chains: {GRCh38_to_GRCh37: hg38ToHg19.over.chain.gz}`."
         )
-        if not enough and unnamed > (1 - LEAST_OVERLAP) * len(table):
+        if not enough and unnamed > (1 - LEAST_OVERLAP) * total:
             raise InputError(said)
-        if unnamed > MANY_UNNAMED * len(table):
+        if unnamed > MANY_UNNAMED * total:
             log.warning(said)
 
 
+def _unnamed(variants: pd.DataFrame) -> int:
+    return pc.sum(pc.equal(rsids(variants), ""), min_count=0).as_py()
+
+
 def joined_overlap(
-    match: Match, query: pd.DataFrame, reference: pd.DataFrame, builds: Builds
+    match: Match, query: pd.DataFrame, reference: pd.DataFrame, builds: Builds, rest: Rest = ()
 ) -> Overlap:
     """`overlap`. Across builds, each chromosome's typical shift lines up the stretches."""
     if not builds.differ:
-        return overlap(match, query, reference)
+        return overlap(match, query, reference, rest)
     chromosomes, placed = chromosomes_of(reference), is_placed(query)
     chrom, pos = codes_in(query["chrom"], chromosomes), query["pos"].to_numpy()
     pairs = match.select(placed[match.query_rows])
     shifts = pd.Series(reference["pos"].to_numpy()[pairs.reference_rows] - pos[pairs.query_rows])
     typical = shifts.groupby(chrom[pairs.query_rows]).median().astype(np.int64)
-    moved = np.maximum(pos + typical.reindex(chrom, fill_value=0).to_numpy(), 1)
-    return overlap(match, query[["chrom"]].assign(pos=moved * placed), reference)
+
+    def lined_up(table: pd.DataFrame) -> pd.DataFrame:
+        shift = typical.reindex(codes_in(table["chrom"], chromosomes), fill_value=0).to_numpy()
+        moved = np.maximum(table["pos"].to_numpy() + shift, 1)
+        return table[["chrom"]].assign(pos=moved * is_placed(table))
+
+    return overlap(match, lined_up(query), reference, map(lined_up, rest))
 
 
 def _require_lifted_together(
@@ -135,16 +167,21 @@ def _require_lifted_together(
 
 
 def _require_lifting_helps(
-    match: Match, query: pd.DataFrame, reference: pd.DataFrame, builds: Builds, names: Names
+    match: Match,
+    query: pd.DataFrame,
+    reference: pd.DataFrame,
+    builds: Builds,
+    names: Names,
+    rest: Rest,
 ) -> None:
     """Without rsIDs, one build shows in positions that match far better as they stand."""
     matched = len(match.query_rows)
-    if 2 * matched >= min(len(query), len(reference)):
+    if 2 * matched >= min(len(query) + sum(map(len, rest)), len(reference)):
         return
     unlifted = match_variants(query.assign(variant_id=""), reference, need_sign=False)
     better = len(unlifted.query_rows) >= max(2 * matched, FEWEST_UNLIFTED)
     # Dense tables share a few sites by chance.
-    if better and overlap(unlifted, query, reference).enough:
+    if better and overlap(unlifted, query, reference, rest).enough:
         raise _on_one_build(builds, names)
 
 

@@ -1,6 +1,6 @@
 """Joining two tables of variants, on one genome build or on two."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +36,7 @@ class Builds:
     def differ(self) -> bool:
         return self.query != self.reference
 
-    def chain_for(self, query: pd.DataFrame, reference: pd.DataFrame) -> Chain | None:
+    def chain_for(self, query: Sized, reference: Sized) -> Chain | None:
         """The one that lifts the shorter table, or else the other."""
         shorter = self.query if len(query) <= len(reference) else self.reference
         return min(self.chains, key=lambda chain: chain.source != shorter, default=None)
@@ -52,8 +52,21 @@ def join_variants(
     if not builds.differ:
         return match_variants(query, reference, need_sign=need_sign)
     chain = builds.chain_for(query, reference)
-    ours, our_faults = _comparable(query, reference, builds.query, chain)
-    theirs, their_faults = _comparable(reference, query, builds.reference, chain)
+    ours = comparable(query, reference, builds.query, chain)
+    theirs = comparable(reference, query, builds.reference, chain)
+    return join_comparable(query, reference, ours, theirs, need_sign=need_sign)
+
+
+def join_comparable(
+    query: pd.DataFrame,
+    reference: pd.DataFrame,
+    of_query: tuple[pd.DataFrame, np.ndarray],
+    of_reference: tuple[pd.DataFrame, np.ndarray],
+    *,
+    need_sign: bool,
+) -> Match:
+    """`join_variants` across builds, given what is `comparable` of each table."""
+    (ours, our_faults), (theirs, their_faults) = of_query, of_reference
     match = match_variants(ours, theirs, need_sign=need_sign)
     outcome = np.where(match.outcome == Outcome.ABSENT, our_faults, match.outcome)
     their_faults[match.reference_rows] = Outcome.MATCHED
@@ -68,7 +81,7 @@ def join_variants(
     return replace(match, outcome=outcome, reference_outcome=their_faults).select(~crossed)
 
 
-def _comparable(
+def comparable(
     table: pd.DataFrame, other: pd.DataFrame, build: str, chain: Chain | None
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """What of a table holds on both builds, and each row's `Outcome` if it finds no partner."""

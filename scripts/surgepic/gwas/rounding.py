@@ -1,7 +1,12 @@
 """How far the rounding of a file's numbers can move a z-score."""
 
+from collections import Counter
+from collections.abc import Callable
+
 import numpy as np
 
+from surgepic.errors import FilePath
+from surgepic.parts import Column, shelved
 from surgepic.pvalues import LN_10
 
 # More digits than this are as good as exact.
@@ -9,41 +14,63 @@ MOST_DIGITS = 7
 BLOCK = 2**16
 
 
-def rounding_error(values: np.ndarray) -> np.ndarray:
+def rounding_error(values: Column, folder: FilePath | None) -> Column:
     """Half a unit in the last place that each value was written to."""
     with np.errstate(divide="ignore"):
-        return 10.0 ** _last_place(np.log10(np.abs(values))) / 2
+        places = _last_place(values.map(np.abs).map(np.log10), folder)
+    return places.map(lambda place: 10.0**place / 2)
 
 
-def error_of_p(log10_p: np.ndarray, z: np.ndarray, *, logged: bool) -> np.ndarray:
-    """The error in |z| from rounding its p-value, or the logarithm if that is what was written."""
+def error_of_log_p(log10_p: Column, folder: FilePath | None, *, logged: bool) -> Column:
+    """The error in ln(p) from rounding p, or the logarithm if that is what was written."""
     if logged:
-        relative = LN_10 * rounding_error(log10_p)
-    else:
-        relative = -np.log1p(-(10 ** (_last_place(log10_p) - log10_p)) / 2)
-    hazard = (z + np.sqrt(z**2 + 8 / np.pi)) / 2  # -d ln(p) / dz, within 6%
-    return relative / hazard
+        return rounding_error(log10_p, folder).map(lambda error: LN_10 * error)
+    places = _last_place(log10_p, folder)
+    return places.map(lambda place, own: -np.log1p(-(10 ** (place - own)) / 2), log10_p)
 
 
-def _last_place(log10_values: np.ndarray) -> np.ndarray:
+def hazard(z: np.ndarray) -> np.ndarray:
+    """-d ln(p) / dz, within 6%."""
+    return (z + np.sqrt(z**2 + 8 / np.pi)) / 2
+
+
+def _last_place(log10_values: Column, folder: FilePath | None) -> Column:
     """The power of ten of each value's last digit.
 
     Zeros at the end are lost in reading, so a value is granted the decimals or the significant
     digits that its column commonly has, whichever are fewer.
     """
-    nonzero = np.isfinite(log10_values)
-    if not nonzero.any():
-        return np.zeros(len(log10_values))
-    logs = log10_values[nonzero]
-    first = np.floor(logs + 1e-12)
-    blocks = np.array_split(logs - first, len(logs) // BLOCK + 1)
-    digits = np.concatenate([_digits(10**block) for block in blocks])
-    last = first - digits + 1
-    usual_last = np.quantile(last, 0.25, method="lower")
-    usual_digits = np.quantile(digits, 0.75, method="higher")
-    places = np.full(len(log10_values), usual_last)
-    places[nonzero] = np.minimum(last, np.maximum(usual_last, first - usual_digits + 1))
-    return places
+    lasts: Counter[float] = Counter()
+    lengths: Counter[float] = Counter()
+
+    def as_written(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        nonzero = np.isfinite(values)
+        logs = values[nonzero]
+        first = np.floor(logs + 1e-12)
+        blocks = np.array_split(logs - first, len(logs) // BLOCK + 1)
+        digits = np.concatenate([_digits(10**block) for block in blocks])
+        last = first - digits + 1
+        lasts.update(dict(zip(*np.unique_counts(last), strict=True)))
+        lengths.update(dict(enumerate(np.bincount(digits))))
+        return nonzero, last, digits
+
+    written = shelved(map(as_written, log10_values), folder)
+    usual_last, usual_digits = _quantile(lasts, 0.25, np.floor), _quantile(lengths, 0.75, np.ceil)
+
+    def granted(part: tuple[np.ndarray, np.ndarray, np.ndarray]) -> np.ndarray:
+        nonzero, last, digits = part
+        places = np.full(len(nonzero), usual_last, dtype=float)
+        places[nonzero] = np.minimum(last, np.maximum(usual_last, last + digits - usual_digits))
+        return places
+
+    return written.map(granted)
+
+
+def _quantile(counts: Counter[float], share: float, rounded: Callable[[float], float]) -> float:
+    """The counted value at a rank that is `rounded`, or 0 if there are none."""
+    values, rank = sorted(+counts), rounded((counts.total() - 1) * share)
+    ends = np.cumsum([counts[value] for value in values])
+    return values[np.searchsorted(ends, rank, side="right")] if values else 0
 
 
 def _digits(mantissas: np.ndarray) -> np.ndarray:

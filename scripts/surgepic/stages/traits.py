@@ -1,13 +1,14 @@
 """A GWAS, from the user's file to its valid variants and those that its panel has."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from surgepic.errors import Files, Settings
 from surgepic.genome.joining import Builds
 from surgepic.gwas.alignment import Panel
 from surgepic.gwas.harmonise import harmonise
 from surgepic.io.chains import read_chains
-from surgepic.io.gwas.read import read_gwas
+from surgepic.io.gwas.read import stream_gwas
 from surgepic.io.results import write_parquet
 from surgepic.ledger import Ledger
 from surgepic.work.dosages import open_dosages
@@ -34,7 +35,9 @@ def harmonise_trait(
         both = Builds(builds[0], builds[1], read_chains(files))
         panel = Panel(f"panels.{name}", variants, people, list(chromosomes), both)
     sumstats, aligned = harmonise(
-        read_gwas(files["sumstats"], columns=settings["columns"]),
+        stream_gwas(
+            files["sumstats"], Path(outputs["sumstats"]).parent, columns=settings["columns"]
+        ),
         panel,
         n=settings["n"],
         ledger=ledger,

@@ -1,6 +1,7 @@
 """The workflow's own tables of variants, read and written without a Python string for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
@@ -32,18 +33,28 @@ def variant_frame(table: pa.Table) -> pd.DataFrame:
     )
 
 
-def write_variants(table: pd.DataFrame, columns: list[str], path: FilePath) -> None:
-    """Write plain text and numbers, in groups that let a reader skip other chromosomes."""
-    arrays = pa.table({name: pa.array(table[name], from_pandas=False) for name in columns})
-    required = pa.schema(field.with_nullable(False) for field in arrays.schema)  # quicker to write
-    with atomic(path) as partial:
-        pq.write_table(
-            pa.table(arrays.columns, schema=required),
-            partial,
-            row_group_size=ROWS_PER_GROUP,
-            use_dictionary=LABELS,
-            write_statistics=["chrom"],
-            compression="none",
-            store_schema=False,
-            write_batch_size=2**15,
-        )
+def write_variants(
+    table: pd.DataFrame | Iterable[pd.DataFrame], columns: list[str], path: FilePath
+) -> None:
+    """Write a table, or its parts, in groups that let a reader skip other chromosomes."""
+    with atomic(path) as partial, ExitStack() as stack:
+        writer = None
+        for part in [table] if isinstance(table, pd.DataFrame) else table:
+            arrays = pa.table({name: pa.array(part[name], from_pandas=False) for name in columns})
+            # Quicker to write.
+            required = pa.schema(field.with_nullable(False) for field in arrays.schema)
+            writer = writer or stack.enter_context(_plain_writer(partial, required))
+            writer.write_table(pa.table(arrays.columns, schema=required), ROWS_PER_GROUP)
+
+
+def _plain_writer(path: FilePath, schema: pa.Schema) -> pq.ParquetWriter:
+    """Its files read back as plain text and numbers."""
+    return pq.ParquetWriter(
+        path,
+        schema,
+        use_dictionary=LABELS,
+        write_statistics=["chrom"],
+        compression="none",
+        store_schema=False,
+        write_batch_size=2**15,
+    )

@@ -1,24 +1,26 @@
 """The one reader of GWAS summary statistics."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike
 
-from surgepic.errors import InputError
+from surgepic.errors import FilePath, InputError
 from surgepic.file_names import in_natural_order
 from surgepic.genome.chromosomes import chromosome_name
-from surgepic.genome.sumstats import Reported
+from surgepic.genome.sumstats import Reported, ReportedParts
 from surgepic.io.gwas.columns import FAILURES, TEXT_ROLES, choose_columns, header_key, is_id_column
-from surgepic.io.gwas.quality import flagged, imputation_quality
+from surgepic.io.gwas.numbers import Numbers
+from surgepic.io.gwas.quality import Flag, ImputationQuality
 from surgepic.io.gwas.vcf import is_vcf, read_gwas_vcf
-from surgepic.io.tables.read import read_arrow, read_layout
-from surgepic.values import MISSING, parse_numbers
+from surgepic.io.tables.read import read_layout, stream_arrow
+from surgepic.parts import Column, Parts, Shelf, anywhere, constant, count, first, median, shelved
+from surgepic.values import MISSING
 
 LOCUS = r"^(?i:chr)?(?P<chrom>\d{1,2}|XY|X|Y|MT|PAR[12])[:_](?P<pos>\d{1,10})(?:[:_]|$)"
 ALLELES_IN_ID = r"^[^:_]+[:_]\d+[:_](?P<ref>[^:_/]+)[:_/](?P<alt>[^:_/]+)(?:_b3[78])?$"
@@ -30,11 +32,23 @@ def read_gwas(
     path: str, *, columns: Mapping[str, str] | None = None, rows: int | None = None
 ) -> Reported:
     """Every row of a file, or its first `rows`, by role. No row is judged or dropped here."""
+    return stream_gwas(path, None, columns=columns, rows=rows).whole()
+
+
+def stream_gwas(
+    path: str,
+    folder: FilePath | None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    rows: int | None = None,
+) -> ReportedParts:
+    """`read_gwas`, in parts that lie in scratch files in `folder`."""
     path = str(path)
     layout = read_layout(path)
+    tables: Iterable[pa.Table]
     if is_vcf(layout):
-        table = read_gwas_vcf(path, layout, rows=rows)
-        sources = choose_columns(table.column_names, columns or {}, path)
+        names, tables = read_gwas_vcf(path, layout, folder, rows=rows)
+        sources = choose_columns(names, columns or {}, path)
         flags = ["FILTER"]
     else:
         sources = choose_columns(layout.columns, columns or {}, path)
@@ -42,57 +56,87 @@ def read_gwas(
         taken = [name for role, name in sources.items() if role != "flag"]
         flags = [one for one in layout.columns if header_key(one) in FAILURES and one not in taken]
         wanted = list(dict.fromkeys([*taken, *flags]))
-        table = read_arrow(path, columns=wanted, numeric=numeric, rows=rows, layout=layout)
-    if not len(table):
-        raise InputError(f"{path} has a header but no variants. Check that it is complete.")
-    text = {role: table[name] for role, name in sources.items() if role in TEXT_ROLES}
-    numbers = {
-        role: _numbers(table[name], f"{path}, column {name}")
-        for role, name in sources.items()
-        if role not in {*TEXT_ROLES, "info"}
-    }
-    blank, info = np.broadcast_to(np.nan, len(table)), None
-    if name := sources.get("info"):
-        named = "info" in (columns or {})
-        info = imputation_quality(table[name], f"{path}, column {name}", named=named)
-        if info is None:
-            del sources["info"]
-    failed = np.zeros(len(table), bool)
-    for name in flags:
-        failed |= flagged(table[name], name, is_vcf=is_vcf(layout))
+        tables = stream_arrow(path, columns=wanted, numeric=numeric, rows=rows, layout=layout)
+    marks = {name: Flag(name, folder, is_vcf=is_vcf(layout)) for name in flags}
+    quality = ImputationQuality(f"{path}, column {sources.get('info')}", folder)
+
+    def judged() -> Iterator[pa.Table]:
+        for table in filter(len, tables):
+            for name, flag in marks.items():
+                flag.add(table[name])
+            if "info" in sources:
+                quality.add(table[sources["info"]])
+            yield table
+
+    sizes, found = _by_role(judged(), sources, path, folder)
+    blank, failed = constant(np.nan, sizes), constant(False, sizes)
+    info = quality.values(named="info" in (columns or {})) if "info" in sources else None
+    if info is None:
+        sources.pop("info", None)
+    for marked in filter(None, (flag.failed() for flag in marks.values())):
+        failed = failed.map(np.logical_or, marked)
     sources |= {"flag": " and ".join(flags)} if flags else {}
-    del table
-    if is_id_column(sources.get("other_allele", "")):
-        text |= _alleles_in_ids(
-            text, has_effect=sources["effect_allele"] != sources["other_allele"]
-        )
-    n, case_fraction = _people(numbers, " ".join([*layout.preamble, *layout.columns]), len(blank))
-    variants = _variants(text, numbers.pop("pos", blank), f"{path}, column {sources.get('pos')}")
-    return Reported(
+    n, case_fraction = _people(found, " ".join([*layout.preamble, *layout.columns]), sizes)
+    return ReportedParts(
         path=path,
         sources=sources,
-        variants=variants,
-        tests=pd.Categorical(text["test"].dictionary_encode().to_pandas())
-        if "test" in text
-        else None,
+        folder=folder,
+        sizes=sizes,
+        variants=found["variants"],
+        tests=found.get("test"),
         flagged=failed,
-        info=blank if info is None else info,
-        beta=numbers.get("beta", blank),
-        odds_ratio=numbers.get("odds_ratio", blank),
-        se=numbers.get("se", blank),
-        z=numbers.get("z", blank),
-        log10_p=_log10_p(numbers, blank, path, sources),
-        frequency=_frequency(numbers, text, blank),
-        minor_frequency=numbers.get("minor_allele_frequency", blank),
+        info=info or blank,
+        beta=found.get("beta", blank),
+        odds_ratio=found.get("odds_ratio", blank),
+        se=found.get("se", blank),
+        z=found.get("z", blank),
+        log10_p=_log10_p(found, sizes, path, sources, folder),
+        frequency=found.get("effect_allele_frequency", blank),
+        minor_frequency=found.get("minor_allele_frequency", blank),
         n=n,
         case_fraction=case_fraction,
     )
 
 
-def _numbers(column: pa.ChunkedArray, where: str) -> np.ndarray:
-    if pa.types.is_floating(column.type):
-        return column.to_numpy()
-    return parse_numbers(column.fill_null(""), where)
+def _by_role(
+    tables: Iterable[pa.Table], sources: dict[str, str], path: str, folder: FilePath | None
+) -> tuple[list[int], dict[str, Parts]]:
+    """The size of each part, and the parts of `variants`, `test` and each role that is a number."""
+    parsers = {
+        role: Numbers(f"{path}, column {name}")
+        for role, name in sources.items()
+        if role not in {*TEXT_ROLES, "info"}
+    }
+    shelves: dict[str, Shelf] = defaultdict(lambda: Shelf(folder))
+    sizes, chromosomes = [], set()
+    for table in tables:
+        text = {role: table[name] for role, name in sources.items() if role in TEXT_ROLES}
+        numbers = {role: parser.parse(table[sources[role]]) for role, parser in parsers.items()}
+        if is_id_column(sources.get("other_allele", "")):
+            text |= _alleles_in_ids(
+                text, has_effect=sources["effect_allele"] != sources["other_allele"]
+            )
+        pos = numbers.pop("pos", np.zeros(len(table)))
+        variants = _variants(text, pos, f"{path}, column {sources.get('pos')}")
+        shelves["variants"].add(variants)
+        if "test" in text:
+            shelves["test"].add(pd.Categorical(text["test"].dictionary_encode().to_pandas()))
+        for role, values in _with_frequency(numbers, text).items():
+            shelves[role].add(values)
+        sizes.append(len(table))
+        chromosomes.update(variants["chrom"].cat.categories)
+    if not sizes:
+        raise InputError(f"{path} has a header but no variants. Check that it is complete.")
+    for parser in parsers.values():
+        parser.refuse_unclear_commas()
+    names = in_natural_order(chromosomes)
+
+    def with_all_chromosomes(variants: pd.DataFrame) -> pd.DataFrame:
+        chrom = variants["chrom"].cat.set_categories(names)
+        return pd.DataFrame({**variants, "chrom": chrom}, copy=False)
+
+    found = {role: shelf.parts() for role, shelf in shelves.items()}
+    return sizes, found | {"variants": found["variants"].map(with_all_chromosomes)}
 
 
 def _alleles_in_ids(
@@ -118,14 +162,13 @@ def _variants(text: dict[str, pa.ChunkedArray], pos: np.ndarray, where: str) -> 
     if "ref" in text:
         is_ref = pc.equal(pc.ascii_upper(effect), pc.ascii_upper(text["ref"]))
         other = pc.if_else(is_ref, text["alt"], text["ref"])
-    alleles = _alleles(pa.chunked_array([*effect.chunks, *other.chunks]))
     columns = {
         # In one piece, since picking rows from several would join them each time.
         "variant_id": pd.arrays.ArrowStringArray(ids.cast(pa.large_string()).combine_chunks()),
         "chrom": chrom,
         "pos": pos,
-        "effect_allele": alleles[: len(pos)],
-        "other_allele": alleles[len(pos) :],
+        "effect_allele": _alleles(effect),
+        "other_allele": _alleles(other),
     }
     return pd.DataFrame(columns, copy=False)
 
@@ -173,14 +216,14 @@ def _loci(
     return chrom, pos
 
 
-def _alleles(column: pa.ChunkedArray) -> pd.Categorical:
-    """Upper case, in alphabetical order, and "" for what is not one allele."""
+def _alleles(column: pa.ChunkedArray) -> pd.arrays.ArrowStringArray:
+    """Upper case, and "" for what is not one allele."""
     codes, written = _encode(column)
     # R reads a column of only T as logical, and writes it back as TRUE.
     upper = pc.replace_substring_regex(pc.ascii_upper(written), "^TRUE$", "T")
     valid = pc.match_substring_regex(upper, r"^([ACGT]+|[IDR1-4*-]|<[\w:]+>)$")
-    ranks, names = pd.factorize(pc.if_else(valid, upper, "").to_pandas(), sort=True)
-    return pd.Categorical.from_codes(ranks.astype(np.int32)[codes], names)
+    names = pc.if_else(valid, upper, "").cast(pa.large_string())
+    return pd.arrays.ArrowStringArray(names.take(codes))
 
 
 def _encode(column: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
@@ -189,49 +232,81 @@ def _encode(column: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
 
 
 def _log10_p(
-    numbers: dict[str, np.ndarray], blank: np.ndarray, path: str, sources: dict[str, str]
-) -> np.ndarray:
-    # Tools disagree on the sign of this column, but a p-value is never above 1.
-    logged = -np.abs(numbers["neg_log10_p"]) if "neg_log10_p" in numbers else blank
+    numbers: dict[str, Column],
+    sizes: list[int],
+    path: str,
+    sources: dict[str, str],
+    folder: FilePath | None,
+) -> Column:
+    logged = blank = constant(np.nan, sizes)
+    if "neg_log10_p" in numbers:
+        # Tools disagree on the sign of this column, but a p-value is never above 1.
+        logged = numbers["neg_log10_p"].map(lambda values: -np.abs(values))
     if "p" not in numbers:
         return logged
-    p = numbers["p"]
-    if (odd := (p < 0) | (p > 1.001)).mean() > 0.01:
+    if count(numbers["p"].map(_is_no_p)) / sum(sizes) > 0.01:
+        odd = first(p[_is_no_p(p)] for p in numbers["p"])
         raise InputError(
-            f"{path}: column {sources['p']} holds {p[odd][0]:g}, which is not a p-value. If it is "
+            f"{path}: column {sources['p']} holds {odd:g}, which is not a p-value. If it is "
             f"a logarithm, add `columns: {{neg_log10_p: {sources['p']}}}` to the trait."
         )
-    with np.errstate(divide="ignore", invalid="ignore"):
-        log10_p = np.log10(p)
-    log10_p[p > 1], log10_p[odd] = 0, np.nan
-    if "neg_log10_p" in numbers:
-        log10_p = np.where(np.isnan(logged), log10_p, logged)
-    tiny = np.flatnonzero(p < SMALLEST_P)
-    has_z = (numbers.get("se", blank)[tiny] > 0) | np.isfinite(numbers.get("z", blank)[tiny])
-    tiny = tiny[~has_z & np.isnan(logged[tiny])]
-    if len(tiny):
+    digits = _Digits(path, sources["p"])
+
+    def logarithms(
+        p: np.ndarray, logged: np.ndarray, se: np.ndarray, z: np.ndarray, start: int
+    ) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log10_p = np.log10(p)
+        log10_p[p > 1], log10_p[_is_no_p(p)] = 0, np.nan
+        if "neg_log10_p" in numbers:
+            log10_p = np.where(np.isnan(logged), log10_p, logged)
+        tiny = np.flatnonzero(p < SMALLEST_P)
+        tiny = tiny[~((se[tiny] > 0) | np.isfinite(z[tiny])) & np.isnan(logged[tiny])]
         # These effects rest on a p-value that a float cannot hold, so read its digits.
-        written = read_arrow(path, columns=[sources["p"]], rows=tiny[-1] + 1)[0].take(tiny)
-        log10_p[tiny] = [float(Decimal(p.replace(",", ".")).log10()) for p in written.to_pylist()]
-    return log10_p
+        log10_p[tiny] = [digits.log10(start + row) for row in tiny]
+        return log10_p
+
+    se, z = (numbers.get(role, blank) for role in ("se", "z"))
+    starts = Parts.of(np.cumsum(sizes) - sizes)
+    return shelved(numbers["p"].map(logarithms, logged, se, z, starts), folder)
 
 
-def _frequency(
-    numbers: dict[str, np.ndarray], text: dict[str, pa.ChunkedArray], blank: np.ndarray
-) -> np.ndarray:
+def _is_no_p(p: np.ndarray) -> np.ndarray:
+    return (p < 0) | (p > 1.001)
+
+
+class _Digits:
+    """A column as it is written, read again only as far as is asked. Rows must come in order."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self._parts = stream_arrow(path, columns=[name])
+        self._start, self._part = 0, pa.chunked_array([], pa.string())
+
+    def log10(self, row: int) -> float:
+        while row >= self._start + len(self._part):
+            self._start, self._part = self._start + len(self._part), next(self._parts)[0]
+        return float(Decimal(self._part[row - self._start].as_py().replace(",", ".")).log10())
+
+
+def _with_frequency(
+    numbers: dict[str, np.ndarray], text: dict[str, pa.ChunkedArray]
+) -> dict[str, np.ndarray]:
+    """With `effect_allele_frequency`, if another column gives it."""
     if "effect_allele_frequency" in numbers:
-        return numbers["effect_allele_frequency"]
+        return numbers
     if "other_allele_frequency" in numbers:
-        return 1 - numbers["other_allele_frequency"]
-    if "minor_allele_frequency" not in numbers or "minor_allele" not in text:
-        return blank
-    minor, effect = (pc.ascii_upper(text[role]) for role in ("minor_allele", "effect_allele"))
-    given = numbers["minor_allele_frequency"]
-    given = np.where(pc.is_in(minor, pa.array(MISSING)).to_numpy(), np.nan, given)
-    return np.where(pc.equal(minor, effect).to_numpy(), given, 1 - given)
+        frequency = 1 - numbers["other_allele_frequency"]
+    elif "minor_allele_frequency" in numbers and "minor_allele" in text:
+        minor, effect = (pc.ascii_upper(text[role]) for role in ("minor_allele", "effect_allele"))
+        given = numbers["minor_allele_frequency"]
+        given = np.where(pc.is_in(minor, pa.array(MISSING)).to_numpy(), np.nan, given)
+        frequency = np.where(pc.equal(minor, effect).to_numpy(), given, 1 - given)
+    else:
+        return numbers
+    return numbers | {"effect_allele_frequency": frequency}
 
 
-def _people(numbers: dict[str, np.ndarray], header: str, rows: int) -> tuple[np.ndarray, float]:
+def _people(numbers: dict[str, Column], header: str, sizes: list[int]) -> tuple[Column, float]:
     """Each row's sample size, and the study's share of cases."""
     total, cases, controls = (
         _stated(header, label)
@@ -242,16 +317,16 @@ def _people(numbers: dict[str, np.ndarray], header: str, rows: int) -> tuple[np.
         )
     )
     # OpenGWAS counts the people of a quantitative trait as controls.
-    stated = total or (cases + controls if controls else np.nan)
-    counts = [numbers.get(role, np.nan) for role in ("n_cases", "n_controls")]
-    choices = [numbers.get("n", np.nan), sum(counts), stated]
-    n = next((n for n in choices if np.any(n > 0)), np.nan)
+    stated, blank = total or (cases + controls if controls else np.nan), constant(np.nan, sizes)
+    counts = [numbers.get(role, blank) for role in ("n_cases", "n_controls")]
+    choices = [numbers.get("n", blank), counts[0].map(np.add, counts[1]), constant(stated, sizes)]
+    n = next((n for n in choices if anywhere(part > 0 for part in n)), None)
     cases = _typical(counts[0]) or cases
     if cases:
-        controls = _typical(counts[1]) or controls or _typical(n - np.asarray(cases))
-    if not np.any(n > 0):
-        n = numbers.get("n_effective", np.nan)
-    return np.broadcast_to(n, rows), cases / (cases + controls) if cases and controls else np.nan
+        others = (n or blank).map(lambda part: part - cases)
+        controls = _typical(counts[1]) or controls or _typical(others)
+    share = cases / (cases + controls) if cases and controls else np.nan
+    return n or numbers.get("n_effective", blank), share
 
 
 def _stated(header: str, label: str) -> float:
@@ -260,6 +335,6 @@ def _stated(header: str, label: str) -> float:
     return float(found[1]) if found else 0
 
 
-def _typical(counts: ArrayLike) -> float:
-    known = np.asarray(counts)[np.asarray(counts) > 0]
-    return float(np.median(known)) if len(known) else 0
+def _typical(counts: Column) -> float:
+    typical = median(counts.map(lambda part: part[part > 0]))
+    return 0 if np.isnan(typical) else typical

@@ -1,10 +1,13 @@
 """GWAS-VCF, as OpenGWAS serves it, unpacked into an ordinary table of text."""
 
+from collections import defaultdict
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from surgepic.errors import InputError
-from surgepic.io.tables.read import Layout, read_arrow
+from surgepic.errors import FilePath, InputError
+from surgepic.io.tables.read import Layout, stream_arrow
+from surgepic.parts import Parts, Shelf
 
 SITE = ["CHROM", "POS", "ID", "REF", "ALT"]
 # Each statistic's key, and its column. The format's later versions have NS for SS.
@@ -18,22 +21,37 @@ def is_vcf(layout: Layout) -> bool:
     return list(layout.columns[:8]) == [*SITE, "QUAL", "FILTER", "INFO"]
 
 
-def read_gwas_vcf(path: str, layout: Layout, *, rows: int | None) -> pa.Table:
-    """The site columns, and a column for each statistic that the records hold."""
+def read_gwas_vcf(
+    path: str, layout: Layout, folder: FilePath | None, *, rows: int | None
+) -> tuple[list[str], Parts[pa.Table]]:
+    """The names and parts of a table: the sites, and each statistic that any record holds.
+
+    Records come grouped by their FORMAT.
+    """
     studies = list(layout.columns[FIXED_COLUMNS:])
     if len(studies) != 1:
         raise InputError(
             f"{path}: a GWAS-VCF must hold one study, but this file has {len(studies)} sample "
             "columns. Extract one with `bcftools view -s NAME`. Genotypes are not `sumstats`."
         )
-    records = read_arrow(path, columns=[*SITE, "FILTER", "INFO", "FORMAT", *studies], rows=rows)
-    records = records.set_column(SITE.index("ID"), "ID", _ids(records)).drop_columns("INFO")
-    formats = pc.unique(records["FORMAT"]).to_pylist() or [":".join(FIELDS)]
-    parts = [
-        _unpack(records.filter(pc.field("FORMAT") == keys), keys.split(":"), studies[0])
-        for keys in formats
-    ]
-    return pa.concat_tables(parts, promote_options="default")
+    shelf: Shelf[pa.Table] = Shelf(folder)
+    formats: dict[str, list[int]] = defaultdict(list)
+    wanted = [*SITE, "FILTER", "INFO", "FORMAT", *studies]
+    for records in stream_arrow(path, columns=wanted, rows=rows, layout=layout):
+        records = records.set_column(SITE.index("ID"), "ID", _ids(records)).drop_columns("INFO")
+        for keys in pc.unique(records["FORMAT"]).to_pylist():
+            own = records.filter(pc.equal(records["FORMAT"], keys))
+            formats[keys].append(shelf.add(_unpack(own, keys.split(":"), studies[0])))
+    held = ":".join(formats or FIELDS).split(":")
+    names = list(dict.fromkeys([*SITE, "FILTER", *(FIELDS[key] for key in held if key in FIELDS)]))
+
+    def completed(table: pa.Table) -> pa.Table:
+        blank = pa.nulls(len(table), pa.string())
+        return pa.table(
+            {name: table[name] if name in table.column_names else blank for name in names}
+        )
+
+    return names, shelf.parts(number for own in formats.values() for number in own).map(completed)
 
 
 def _ids(records: pa.Table) -> pa.ChunkedArray:
