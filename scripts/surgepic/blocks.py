@@ -3,7 +3,6 @@
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -24,7 +23,7 @@ class Lazy:
     """A matrix whose rows are read or computed when they are asked for.
 
     `read` takes row numbers, and returns an array that the caller may overwrite. What is `kept` of
-    such a matrix goes to a file in its `folder`, or without one to memory.
+    such a matrix goes to a file in its `folder`, if it has one and is more than a large block.
     """
 
     def __init__(
@@ -65,9 +64,13 @@ class Lazy:
         """`change` takes a block, which it may overwrite, and treats each row on its own."""
         return Lazy(lambda rows: change(self[rows]), self.shape, dtype or self.dtype, self.folder)
 
+    @property
+    def _needs_file(self) -> bool:
+        return self.folder is not None and self.shape[0] * self.shape[1] > LARGE[0]
+
     def kept(self) -> Matrix:
         """The values, computed once."""
-        if self.folder is not None and len(self):
+        if self._needs_file:
             return store(blocks(self), self.folder)
         whole = np.empty(self.shape, self.dtype)
         for rows in spans(self):
@@ -77,7 +80,7 @@ class Lazy:
     @property
     def T(self) -> Matrix:
         """A transposed copy. It is kept in strips, so that every write and read is a long one."""
-        if self.folder is None or not all(self.shape):
+        if self.folder is None or not self._needs_file:
             return self.kept().T
         file = _Scratch(self.folder)
         strips = [(file.add(block.T), len(block)) for block in blocks(self, large=True)]
@@ -102,14 +105,18 @@ def lazy(matrix: Matrix, folder: FilePath | None = None) -> Lazy:
 
 
 def store(parts: Iterable[np.ndarray], folder: FilePath | None) -> Matrix:
-    """One or more blocks of rows as a matrix: in a file in `folder`, or without one in memory."""
-    if folder is None:
-        return np.concatenate(list(parts))
-    file, count = _Scratch(folder), 0
+    """One or more blocks of rows as a matrix, which lies where `Lazy.kept` would put it."""
+    held, file, count = [], None, 0
     for part in parts:
-        file.add(part)
+        held.append(part)
         count, width, dtype = count + len(part), part.shape[1], part.dtype
         del part  # or it would stay while the next is made
+        if folder is not None and count * width > LARGE[0]:
+            file = file or _Scratch(folder)
+            while held:
+                file.add(held.pop(0))
+    if file is None:
+        return np.concatenate(held)
     return Lazy(lambda rows: file.rows(0, _runs(rows), width, dtype), (count, width), dtype, folder)
 
 
@@ -129,7 +136,7 @@ def by_row(measure: Callable[[np.ndarray], np.ndarray], matrix: Matrix) -> np.nd
     return np.concatenate([measure(block) for block in blocks(matrix)])
 
 
-def scratch_file(owner: object, folder: FilePath) -> IO[bytes]:
+def scratch_file(owner: object, folder: FilePath | None) -> IO[bytes]:
     """A file that lasts as long as its owner. It has no name, so not even a killed job leaves it.
 
     It is read and written plainly, as the touched pages of a mapped file count as memory in use.
@@ -166,5 +173,6 @@ class _Scratch:
 
 def _runs(rows: np.ndarray) -> list[tuple[int, int]]:
     """The start and stop of each stretch of consecutive rows."""
-    edges = [0, *np.flatnonzero(np.diff(rows) != 1) + 1, len(rows)]
-    return [(int(rows[start]), int(rows[stop - 1]) + 1) for start, stop in pairwise(edges)]
+    breaks = np.flatnonzero(np.diff(rows) != 1)
+    starts, lasts = rows[np.append(0, breaks + 1)], rows[np.append(breaks, -1)]
+    return list(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))

@@ -1,9 +1,10 @@
 """Columns and tables that are too long to hold, as parts that are loaded one at a time."""
 
+import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from typing import Any, Generic, TypeVar
+from functools import cached_property, partial
+from typing import IO, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,31 +43,33 @@ Column = Parts[np.ndarray]
 
 
 class Shelf(Generic[T]):
-    """Keeps values in a file in `folder`, or without one in memory, for as long as any is used."""
+    """Keeps values for as long as any is used: all but the last in a file, given a `folder`."""
 
     def __init__(self, folder: FilePath | None) -> None:
-        self._file = None if folder is None else scratch_file(self, folder)
-        self._starts: list[int] = []
+        self._folder = folder
+        self._starts: list[int] = []  # in the file
         self._held: list[T] = []
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        return scratch_file(self, self._folder)
 
     def add(self, value: T) -> int:
         """Returns the value's number."""
-        if self._file is None:
-            self._starts.append(len(self._held))
-            self._held.append(value)
-        else:
-            self._starts.append(self._file.seek(0, 2))
-            pickle.dump(value, self._file, protocol=5)
-        return len(self._starts) - 1
+        if self._held and self._folder is not None:
+            self._starts.append(self._file.seek(0, os.SEEK_END))
+            pickle.dump(self._held.pop(), self._file, protocol=5)
+        self._held.append(value)
+        return len(self._starts) + len(self._held) - 1
 
     def get(self, number: int) -> T:
-        if self._file is None:
-            return self._held[number]
+        if number >= len(self._starts):
+            return self._held[number - len(self._starts)]
         self._file.seek(self._starts[number])
         return pickle.load(self._file)  # this process wrote it, to a file without a name
 
     def parts(self, numbers: Iterable[int] | None = None) -> Parts[T]:
-        numbers = range(len(self._starts)) if numbers is None else numbers
+        numbers = range(len(self._starts) + len(self._held)) if numbers is None else numbers
         return Parts(partial(self.get, number) for number in numbers)
 
 

@@ -27,6 +27,7 @@ from surgepic.matrices import varies
 from surgepic.parts import anywhere, extremes
 
 MOST_MISSING_GENES = 0.5
+SHORT_ROW = 2000  # samples
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +53,8 @@ def cohort_from_table(
     samples = samples.sort_values(["donor_id", "sample_id"])
     genes = genes.reset_index(drop=True).sort_values("gene_id")
     matrix = lazy(values).select(genes.index.to_numpy(), columns.get_indexer(samples["sample_id"]))
+    if len(samples) < SHORT_ROW:  # seeking each such row in every pass would cost more than a copy
+        matrix = lazy(matrix.kept())
 
     counts = as_counts(matrix, model=model, scale=scale, normalise=normalise, where=where)
     strict = normalise or counts is not None

@@ -95,8 +95,7 @@ def _pieces(
     table: pd.DataFrame, rows: np.ndarray, starts: pd.DataFrame
 ) -> Iterator[tuple[int, pa.Table]]:
     """The rows of each stretch. In Arrow, as a shuffled file has many, and pandas would be slow."""
-    sites = sites_of(pd.concat([starts, table[SITE]]) if len(starts) else table)
-    stretch = np.searchsorted(sites[: len(starts)], sites[len(starts) :][rows], side="right")
+    stretch = _stretch_of(table, starts)[rows]
     arrays = pa.table({name: pa.array(table[name], from_pandas=False) for name in table})
     if len(rows) < len(table) or (stretch[1:] < stretch[:-1]).any():
         order = np.argsort(stretch.astype(np.min_scalar_type(len(starts))), kind="stable")
@@ -105,6 +104,17 @@ def _pieces(
     for number, (start, stop) in enumerate(pairwise(edges)):
         if stop > start:
             yield number, arrays[start:stop]
+
+
+def _stretch_of(table: pd.DataFrame, starts: pd.DataFrame) -> np.ndarray:
+    edges, sites = positions_of(starts), positions_of(table)
+    stretch = np.searchsorted(edges, sites, side="right")
+    # Those without a position now lie after every start that has none. Their IDs go before some.
+    names, unplaced = starts["variant_id"][edges < 0], np.flatnonzero(sites < 0)
+    if len(names) and len(unplaced):
+        ids = pa.array(table["variant_id"].array.take(unplaced)).to_numpy(zero_copy_only=False)
+        stretch[unplaced] = np.searchsorted(names.to_numpy(object), ids, side="right")
+    return stretch
 
 
 def take(table: pd.DataFrame, rows: np.ndarray, columns: Iterable[str] = ()) -> pd.DataFrame:
