@@ -13,7 +13,7 @@ from surgepic.blocks import Matrix, lazy, store
 from surgepic.errors import FilePath, InputError
 from surgepic.io.tables.headers import refuse_second_header, refuse_values_as_names
 from surgepic.io.tables.layout import Layout, gct_shape, read_layout
-from surgepic.io.tables.read import stream_arrow
+from surgepic.io.tables.wide import stream_numbers
 from surgepic.limits import GENES, SAMPLES, refuse_beyond
 from surgepic.values import refuse_dates
 
@@ -103,17 +103,15 @@ def read_labelled_numbers(
             "by tabs, commas, semicolons or spaces."
         )
     refuse_beyond(SAMPLES, len(numbers), str(path))
-    texts, columns = [], labels + numbers
+    texts = []
 
     def values() -> Iterator[np.ndarray]:
-        for part in stream_arrow(path, columns=columns, numeric=numbers, rows=rows, layout=layout):
-            texts.append(part.select(labels))
-            refuse_beyond(GENES, sum(map(len, texts)), str(path))
-            for batch in part.select(range(len(labels), part.num_columns)).to_batches():
-                yield np.asarray(batch.to_tensor(null_to_nan=True))
-                del batch
-            del part  # or two blocks would be held while the next is parsed
-        if not sum(map(len, texts)):
+        count = 0
+        for text, block in stream_numbers(path, layout, labels, numbers, rows=rows):
+            texts.append(text)
+            refuse_beyond(GENES, count := count + len(text), str(path))
+            yield block
+        if not count:
             raise InputError(f"{path} has a header but no rows. Copy it again.")
 
     matrix = store(values(), folder)

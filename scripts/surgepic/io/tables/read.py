@@ -59,24 +59,33 @@ def stream_arrow(
 ) -> Iterator[pa.Table]:
     """`read_arrow` in parts of bounded size. There is always at least one part."""
     layout = layout or read_layout(path)
-    parser = _Parser(path, layout, layout.columns if columns is None else columns, numeric)
-    wide = min(BLOCK_BYTES_PER_COLUMN * len(layout.fields), MOST_BLOCK_BYTES)
-    size = max(BLOCK_BYTES, wide) if rows is None else max(PEEK_BYTES, wide // 8)
+    parser = Parser(path, layout, layout.columns if columns is None else columns, numeric)
     count = 0
-    for block in read_blocks(path, size=size, skip=layout.offset):
-        block, ended, _ = block.partition(layout.end) if layout.end else (block, b"", b"")
-        part = parser.parse(block or b"\n")
-        del block
+    for block in table_blocks(path, layout, rows):
+        part = parser.parse(block)
         yield part if rows is None else part.slice(0, rows - count)
         count += len(part)
-        del part  # a wide table's is large
-        if ended or (rows is not None and count >= rows):
+        if rows is not None and count >= rows:
             return
-    if not count:
-        yield parser.parse(b"\n")
 
 
-class _Parser:
+def table_blocks(path: FilePath, layout: Layout, rows: int | None) -> Iterator[bytes]:
+    """One or more blocks of the table's lines. They are small if only some `rows` are wanted."""
+    wide = min(BLOCK_BYTES_PER_COLUMN * len(layout.fields), MOST_BLOCK_BYTES)
+    size = max(BLOCK_BYTES, wide) if rows is None else max(PEEK_BYTES, wide // 8)
+    empty = True
+    for block in read_blocks(path, size=size, skip=layout.offset):
+        block, ended, _ = block.partition(layout.end) if layout.end else (block, b"", b"")
+        yield block or b"\n"
+        if ended:
+            return
+        empty = False
+        del block
+    if empty:
+        yield b"\n"
+
+
+class Parser:
     """Turns blocks of a table's lines into Arrow tables."""
 
     def __init__(
@@ -98,7 +107,7 @@ class _Parser:
 
     def parse(self, block: bytes) -> pa.Table:
         spaced = self._layout.delimiter == SPACES
-        block = _squeeze(block) if spaced else block
+        block = squeeze(block) if spaced else block
         plain = block.isascii()
         try:
             table, typed = self._read(block, self._numeric), True
@@ -195,7 +204,7 @@ def _trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.utf8_trim_whitespace(values) if values.type == pa.string() else values
 
 
-def _squeeze(block: bytes) -> bytes:
+def squeeze(block: bytes) -> bytes:
     """Leave one space between fields, and none at either end of a line."""
     block = block.replace(b"\t", b" ")
     text = np.frombuffer(block, np.uint8)

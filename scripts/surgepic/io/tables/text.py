@@ -32,6 +32,7 @@ def read_blocks(path: FilePath, *, size: int = BLOCK_BYTES, skip: int = 0) -> It
             if len(block) > skip:
                 yield block[skip:]
             skip = max(skip - len(block), 0)
+            del block
 
 
 def read_lines(path: FilePath) -> Iterator[str]:
@@ -74,9 +75,12 @@ def _whole_lines(stream: io.BufferedReader, size: int, path: FilePath) -> Iterat
     try:
         while chunk := stream.read(max(size, len(rest))):
             end = (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r") + 1)
-            if end:
-                yield b"".join([rest, memoryview(chunk)[:end]])
+            lines = b"".join([rest, memoryview(chunk)[:end]]) if end else b""
             rest = chunk[end:] if end else rest + chunk
+            del chunk  # a wide table's blocks are large, so none is held beside the next
+            if lines:
+                yield lines
+            del lines
             refuse_beyond(LINE_BYTES, len(rest), str(path))
     except UnicodeError as error:
         raise InputError(f"{path} is truncated or damaged ({error}). Copy it again.") from error
