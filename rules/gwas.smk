@@ -17,11 +17,12 @@ rule harmonise:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
+        # Memory follows the panel. Of the GWAS only a workbook is read whole.
         mem_mb=total(
             lambda w, input, attempt: amount(
-                1200, 13 if input.sumstats.endswith(("gz", "zip")) else 4, input.sumstats, attempt
+                1100, 20 * input.sumstats.endswith("xlsx"), input.sumstats, attempt
             ),
-            request(0, 10, of="variants"),
+            request(0, 16, of="variants"),
         ),
         runtime=request(10, 0.02, of="sumstats"),
     params:

@@ -17,11 +17,15 @@ rule table_cohort:
         "../envs/surgepic.yaml"
     threads: 4
     resources:
-        mem_mb=lambda w, input, attempt: amount(
-            1200,
-            20 if input.expression[0].endswith(("gz", "zip", "xlsx")) else 12,
-            input.expression,
-            attempt,
+        # Memory follows a block of text, which is at most 256 MB. A workbook is read whole.
+        mem_mb=lambda w, input, attempt: min(
+            amount(
+                1200,
+                20 if input.expression[0].endswith(("gz", "zip", "xlsx")) else 12,
+                input.expression,
+                attempt,
+            ),
+            amount(2000, 20 * input.expression[0].endswith("xlsx"), input.expression, attempt),
         ),
         runtime=request(15, 0.03, of="expression"),
     params:

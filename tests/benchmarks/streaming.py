@@ -45,11 +45,13 @@ def write_table(folder, genes, samples, counts):
     (folder / "people.vcf").write_text("##fileformat=VCFv4.2\n" + "\t".join(header + donors) + "\n")
 
 
-def prepare_as_the_job_does(folder):
+def prepare_as_the_job_does(folder, **settings):
     files = {name: str(folder / f"{name}.tsv") for name in ("samples", "genes")}
     files |= {"expression": [str(folder / "expression.tsv")], "covariates": []}
     files["genotypes"] = [str(folder / "people.vcf")]
-    table_cohort(files, named(folder, PREPARED), default_settings() | {"chromosomes": ["1"]})
+    table_cohort(
+        files, named(folder, PREPARED), default_settings() | {"chromosomes": ["1"], **settings}
+    )
 
 
 def at_two_sizes(what, unit, size, write, work):
