@@ -22,7 +22,7 @@ rule covariates:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1800, 6, of="expression_pcs"),
+        mem_mb=total(request(1800, 6, of="expression_pcs"), request(0, 8, of="sizes")),
         runtime=request(15, 0.1, of="expression_pcs"),
     params:
         settings=cohort.settings(

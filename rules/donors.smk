@@ -53,6 +53,9 @@ use rule check_donors as check_donors_of_cells with:
         cells=CELLS,
     wildcard_constraints:
         cohort=one_of(NAMES.cell_cohorts),
+    resources:
+        mem_mb=request(1700, 2.2, of="scaled"),
+        runtime=total(request(15, 0.02, of="expression"), request(0, 0.05, of="dosages")),
 
 
 rule keep_donors:

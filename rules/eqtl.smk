@@ -23,9 +23,9 @@ rule count_model:
         "results/logs/cohorts/{cohort}/count_model.log",
     conda:
         "../envs/surgepic.yaml"
-    threads: 1
+    threads: threads_for("counts", 500)
     resources:
-        mem_mb=total(request(1200, 2.5, of="counts"), request(0, 20, of="covariates")),
+        mem_mb=total(request(1500, 1, of="counts"), request(0, 20, of="covariates")),
         runtime=request(15, 2, of="covariates"),
     params:
         settings=cohort.settings("ambient", "from_counts", "chromosomes", "cis_window"),

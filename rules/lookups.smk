@@ -69,6 +69,11 @@ def together(files):
     return {name: of_all(path) for name, path in files.items()}
 
 
+def threads_for(of, mb_each):
+    """One for small data, whose jobs do better side by side, and more as an input grows."""
+    return lambda w, input: min(4, amount(1, 1 / mb_each, input[of], 1))
+
+
 def scan_threads(w):
     """Several for a scan that has no others beside it."""
     return 1 if w.get("chrom") and len(cohort.of(w)["chromosomes"]) > 1 else 4

@@ -60,7 +60,9 @@ rule cluster_cells:
     # More threads would round differently, and that can move a cell to another cluster.
     threads: 1
     resources:
-        mem_mb=request(1800, 8, of="cells"),
+        mem_mb=lambda w, input, attempt: amount(
+            1600, 8 + 400 / cohort.of(w)["donor_blocks"], input.cells, attempt
+        ),
         runtime=request(15, 0.02, of="store"),
     params:
         settings=cohort.settings("resolution", "neighbours", "clustering_pcs", "donor_blocks"),
@@ -89,7 +91,7 @@ rule gather_pseudocells:
         "../envs/surgepic.yaml"
     threads: 4
     resources:
-        mem_mb=request(1400, 4.5),
+        mem_mb=request(1500, 1),
         runtime=request(15, 0.02),
     params:
         settings=cohort.settings(

@@ -24,8 +24,7 @@ FOLD_SETTINGS = ["held_out", "folds", "cis_window"]
 START_FITS = lambda w: expand(
     START_FIT, cohort=w.cohort, run=w.get("run", "real"), start=range(1, cohort.of(w)["seeds"] + 1)
 )
-# One for small data, whose jobs do better side by side, and more for each 50 MB.
-FIT_THREADS = lambda w, input: min(4, amount(1, 1 / 50, input.expression, 1))
+FIT_THREADS = threads_for("expression", 50)
 FIT_MEMORY = lambda w, input, attempt: fit_memory(cohort.of(w), dict(input), attempt)
 
 
@@ -53,9 +52,9 @@ rule training_pairs:
         "results/logs/cohorts/{cohort}/training_pairs.log",
     conda:
         "../envs/surgepic.yaml"
-    threads: 1
+    threads: threads_for("counts", 500)
     resources:
-        mem_mb=total(request(1500, 1, of="counts"), request(0, 3, of="expression")),
+        mem_mb=total(request(1500, 0.5, of="counts"), request(0, 2.3, of="expression")),
         runtime=request(10, 0.02, of="expression"),
     params:
         settings=cohort.settings(

@@ -7,4 +7,9 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake.log[0], snakemake.threads):
-    gather_training(dict(snakemake.input), dict(snakemake.output), snakemake.params.settings)
+    gather_training(
+        dict(snakemake.input),
+        dict(snakemake.output),
+        snakemake.params.settings,
+        threads=snakemake.threads,
+    )

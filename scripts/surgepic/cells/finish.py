@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from surgepic.blocks import lazy
 from surgepic.cells.annotations import summarise
 from surgepic.cells.normalise import NOT_VARIABLE, TOO_RARE, Normalisation
 from surgepic.cells.pseudocells import Pseudocells
 from surgepic.cohort.finish import Cohort, Counted, finish_cohort
 from surgepic.cohort.gene_status import place_genes, set_status
+from surgepic.cohort.normalise import standardised
+from surgepic.errors import FilePath
 from surgepic.ledger import REPEATED, UNSHARED, Ledger
-from surgepic.matrices import standardise
 
 
 def place_counted_genes(
@@ -58,8 +60,9 @@ def cohort_from_pseudocells(
     max_contexts: int,
     batch: str | None,
     ledger: Ledger,
+    scratch: FilePath | None = None,
 ) -> tuple[Cohort, pd.DataFrame]:
-    """The cohort, and `cell_id sample_id size_factor` of its cells. Overwrites the means.
+    """The cohort, and `cell_id sample_id size_factor` of its cells.
 
     `cells` and `annotations` have a row per normalised cell.
     """
@@ -69,14 +72,13 @@ def cohort_from_pseudocells(
     samples["sample_id"] = pseudocells.sample_ids
     samples["donor_id"] = cells["donor_id"].groupby(pseudocells.pseudocell).first()
     variable = genes["gene_id"][genes["in_pseudocells"]]
-    scaled = pd.DataFrame(pseudocells.means, variable, pseudocells.sample_ids, copy=True)
-    standardise(pseudocells.means)
+    means = lazy(pseudocells.means)
     counted = None
     if genes["summed"].any():
         sizes = summed_sizes(cells, pseudocells.pseudocell, batch)
         counted = Counted(pseudocells.counts, genes["gene_id"][genes["summed"]], sizes)
     cohort = finish_cohort(
-        pseudocells.means.clip(-scale_cap, scale_cap, out=pseudocells.means),
+        means.map(lambda block: standardised(block).clip(-scale_cap, scale_cap)),
         variable,
         samples,
         genes.drop(columns=["in_pseudocells", "summed"]),
@@ -85,8 +87,12 @@ def cohort_from_pseudocells(
         n_pcs=max(expression_pcs, max_contexts),
         ledger=ledger,
         counted=counted,
+        scratch=scratch,
     )
-    cohort = replace(cohort, scaled=scaled.loc[variable.sort_values(), cohort.samples["sample_id"]])
+    ids, kept_samples = variable.reset_index(drop=True).sort_values(), cohort.samples["sample_id"]
+    columns = pd.Index(pseudocells.sample_ids).get_indexer(kept_samples)
+    scaled = means.select(ids.index.to_numpy(), columns).kept()
+    cohort = replace(cohort, scaled=pd.DataFrame(scaled, ids, kept_samples, copy=False))
     cells = cells.assign(sample_id=samples["sample_id"].to_numpy()[pseudocells.pseudocell])
     kept = cells["sample_id"].isin(cohort.samples["sample_id"])
     reason = "in an outlying pseudocell"

@@ -49,6 +49,13 @@ def power_sums(values: sparse.csr_array, groups: np.ndarray, n_groups: int) -> n
     return np.reshape([sums, spread @ ones], (2, n_groups, -1))
 
 
+def add_power_sums(totals: np.ndarray, values: sparse.csr_array, groups: np.ndarray) -> None:
+    """Add to `power_sums` in place. With many groups, each piece's own would outweigh the piece."""
+    places, data = flat_places(values, groups), values.data.astype(float)
+    np.add.at(totals[0].reshape(-1), places, data)
+    np.add.at(totals[1].reshape(-1), places, np.square(data, out=data))
+
+
 def flat_places(values: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
     """Where each stored value falls in a flattened groups x genes array."""
     places = np.repeat(groups.astype(np.intp) * values.shape[1], np.diff(values.indptr))

@@ -1,20 +1,20 @@
 """From counts to scaled expression, in two passes that hold a few thousand cells at a time."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from surgepic.cells.combat import combat
-from surgepic.cells.moments import Moments, divide_cells, most_variable, power_sums
+from surgepic.cells.moments import Moments, add_power_sums, divide_cells, most_variable, power_sums
 from surgepic.cells.scaling import ScaledCells, Scaling, standardising
 from surgepic.cells.size_factors import least_mean_count, pool_cells, size_factors
 from surgepic.errors import InputError
 from surgepic.progress import progress
+from surgepic.threads import in_order
 
 Result = TypeVar("Result")
 TOO_RARE = "seen in too few cells (min_cell_fraction)"
@@ -33,9 +33,8 @@ class GroupedCounts:
     ) -> Iterator[Result]:
         """`work(counts, rows)` for each group, in order."""
         groups = range(len(self.rows))
-        with ThreadPoolExecutor(threads) as pool:
-            results = pool.map(lambda group: work(self.read(group), self.rows[group]), groups)
-            yield from progress(results, label, len(groups))
+        results = in_order(lambda group: work(self.read(group), self.rows[group]), groups, threads)
+        return progress(results, label, len(groups))
 
 
 @dataclass(frozen=True)
@@ -100,17 +99,15 @@ def _gene_moments(
     """The cells in which each gene is seen, its moments, and its logarithm's moments by batch."""
     cells = np.bincount(batches)[:, None]
 
-    def sums_of(counts: sparse.csr_array, rows: np.ndarray) -> list[np.ndarray]:
-        normalised = divide_cells(counts, factors[rows])
-        return [
-            np.bincount(counts.indices, minlength=counts.shape[1]),
-            power_sums(normalised, np.zeros_like(rows), 1),
-            power_sums(normalised.log1p(), batches[rows], len(cells)),
-        ]
+    def sums_of(counts: sparse.csr_array, rows: np.ndarray) -> tuple[Any, ...]:
+        values = divide_cells(counts, factors[rows])
+        seen = np.bincount(counts.indices, minlength=counts.shape[1])
+        return seen, power_sums(values, np.zeros_like(rows), 1), values.log1p(), batches[rows]
 
     parts = rings.map(sums_of, "gene moments", threads)
-    seen, normalised, logged = totals = next(parts)
-    for part in parts:
-        for total, addition in zip(totals, part, strict=True):
-            total += addition
+    seen, normalised, *first = next(parts)
+    add_power_sums(logged := np.zeros((2, len(cells), len(seen))), *first)
+    for own_seen, own_sums, *own in parts:
+        seen, normalised = seen + own_seen, normalised + own_sums
+        add_power_sums(logged, *own)
     return seen, Moments(cells.sum(keepdims=True), *normalised), Moments(cells, *logged)

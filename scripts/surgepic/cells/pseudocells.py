@@ -1,14 +1,16 @@
 """Pseudocells: means and summed counts over groups of one donor's cells."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from surgepic.blocks import Lazy, Matrix, lazy
 from surgepic.cells.normalise import GroupedCounts, Normalisation
+from surgepic.errors import FilePath
 from surgepic.progress import progress
 from surgepic.seeds import generator
 
@@ -18,10 +20,15 @@ CELLS_AT_RESOLUTION_1, HIGHEST_RESOLUTION = 50, 10
 @dataclass(frozen=True)
 class Pseudocells:
     sample_ids: np.ndarray  # by pseudocell
-    means: np.ndarray  # variable genes x pseudocells
-    counts: np.ndarray  # summed genes x pseudocells
+    means: Matrix  # variable genes x pseudocells
+    counts: Matrix  # summed genes x pseudocells
     rows: np.ndarray  # by cell: its place in the study's table of cells
     pseudocell: np.ndarray  # by cell: the place of its pseudocell
+
+    def kept(self, folder: FilePath | None = None) -> "Pseudocells":
+        """With both matrices in memory or, if they are large, in files in `folder`."""
+        means, counts = (lazy(matrix, folder).kept() for matrix in (self.means, self.counts))
+        return replace(self, means=means, counts=counts)
 
 
 def donors_of_block(cells: pd.DataFrame, block: int, blocks: int) -> pd.Series:
@@ -67,7 +74,7 @@ def make_pseudocells(
         members = sparse.csr_array((np.ones(len(rows)), (groups, np.arange(len(rows)))))
         sums = (members @ counts[:, np.flatnonzero(normalisation.summed)]).astype(np.float32)
         parts.append(Pseudocells(sample_ids, means, sums.toarray().T, rows, groups))
-    return join(parts, normalisation.scaling.slope.shape[1], int(normalisation.summed.sum()))
+    return join(parts, normalisation.scaling.slope.shape[1], int(normalisation.summed.sum())).kept()
 
 
 def join(parts: Iterable[Pseudocells], n_variable: int, n_summed: int) -> Pseudocells:
@@ -79,9 +86,14 @@ def join(parts: Iterable[Pseudocells], n_variable: int, n_summed: int) -> Pseudo
     order = np.argsort(sample_ids, kind="stable")
     ends = np.cumsum([len(part.sample_ids) for part in parts])
     places = np.split(np.argsort(order), ends[:-1])
-    means, counts = (np.empty((n, len(order)), np.float32) for n in (n_variable, n_summed))
-    for part, columns in zip(parts, places, strict=True):
-        means[:, columns], counts[:, columns] = part.means, part.counts
+
+    def side_by_side(matrices: list[Matrix]) -> Lazy:
+        def read(rows: np.ndarray) -> np.ndarray:
+            return np.hstack([matrix[rows] for matrix in matrices], dtype=np.float32).take(order, 1)
+
+        return Lazy(read, (len(matrices[0]), len(order)), np.float32, None)
+
+    means, counts = side_by_side([p.means for p in parts]), side_by_side([p.counts for p in parts])
     rows = np.concatenate([part.rows for part in parts])
     pseudocell = np.concatenate([p[part.pseudocell] for part, p in zip(parts, places, strict=True)])
     by_row = np.argsort(rows)

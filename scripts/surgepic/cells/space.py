@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from surgepic.cells.combat import combat
-from surgepic.cells.moments import Moments, power_sums
+from surgepic.cells.moments import Moments, add_power_sums, power_sums
 from surgepic.cells.neighbours import principal_components, telling_pcs
 from surgepic.cells.scaling import standardising
 from surgepic.cells.stream import CellStream
@@ -75,7 +75,7 @@ def _first_pass(
             np.zeros_like(numbers),
             1,
         )
-        logged += power_sums(values, batches[numbers], len(sizes))
+        add_power_sums(logged, values, batches[numbers])
         parts.append(values[chosen := np.flatnonzero(place[numbers] >= 0)])
         owners.append(place[numbers[chosen]])
     joining = sparse.eye_array(len(sample), dtype=np.float32, format="csr")[np.concatenate(owners)]

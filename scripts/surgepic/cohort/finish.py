@@ -15,7 +15,7 @@ from surgepic.components import above_noise, most_pcs, principal_components
 from surgepic.count_model.exposure import log_rates
 from surgepic.errors import FilePath
 from surgepic.ledger import Ledger
-from surgepic.matrices import standardise, varies
+from surgepic.matrices import varies
 
 ABOVE_NOISE = "above_noise"  # an attribute of the expression PCs
 LEAST_DONORS = 0.2
@@ -46,14 +46,13 @@ class Cohort:
         def rows(table: pd.DataFrame) -> pd.DataFrame:
             return table if table.empty else table.iloc[kept].reset_index(drop=True)
 
-        expression, sizes = self.expression.take(kept, axis=1), rows(self.sizes)
-        standardise(expression)
+        sizes = rows(self.sizes)
         return replace(
             self,
-            expression=expression,
+            expression=lazy(self.expression).select(columns=kept).map(standardised),
             samples=rows(self.samples),
             expression_pcs=rows(self.expression_pcs),
-            counts=self.counts.take(kept, axis=1) if self.counts.size else self.counts,
+            counts=lazy(self.counts).select(columns=kept) if len(self.counts) else self.counts,
             sizes=sizes.loc[:, sizes.any()],
             scaled=None if self.scaled is None else self.scaled.iloc[:, kept],
         )

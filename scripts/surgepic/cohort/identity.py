@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from surgepic.blocks import Matrix, spans
 from surgepic.cohort.by_type import members
 from surgepic.cohort.pcs import unlinked
 from surgepic.count_model.exposure import Exposure
@@ -35,7 +36,6 @@ LEAST_DOUBT = 0.2
 PRIOR_MISMATCHES = 0.1  # expected in a study before it is seen
 LEAST_EVIDENCE = np.log(20)  # for `matches`
 MAD_TO_SD = 1.4826
-BLOCK_VALUES = 2**22
 
 Gene = tuple[int, int, np.ndarray, np.ndarray]  # row, chromosome, variants' rows and their dosages
 Weighted = tuple[np.ndarray, np.ndarray]  # r and w, genes x samples
@@ -44,14 +44,14 @@ Weighted = tuple[np.ndarray, np.ndarray]  # r and w, genes x samples
 class Residuals:
     """Expression less its PCs, of samples and of donors, in which noisy samples count less."""
 
-    def __init__(self, expression: np.ndarray, basis: np.ndarray, donors: np.ndarray) -> None:
+    def __init__(self, expression: Matrix, basis: np.ndarray, donors: np.ndarray) -> None:
         self._expression, self._basis = expression, basis.astype(np.float32)
-        blocks = np.array_split(np.arange(len(expression)), 1 + expression.size // BLOCK_VALUES)
+        blocks = spans(expression, large=True)
         weights = 1 / (sum(np.square(self.of_samples(rows)).sum(axis=0) for rows in blocks) + 1e-9)
         means = members(donors, weights).T
         self.of_donors = np.vstack([self.of_samples(rows) @ means for rows in blocks])
 
-    def of_samples(self, rows: np.ndarray) -> np.ndarray:
+    def of_samples(self, rows: np.ndarray | slice) -> np.ndarray:
         values = np.asarray(self._expression[rows], np.float32)
         return values - values @ self._basis @ self._basis.T
 

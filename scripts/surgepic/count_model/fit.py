@@ -136,9 +136,11 @@ class CountFitter:
     def fit(self, counts: np.ndarray) -> Working:
         """`counts` is genes x samples, with NaN where a value is missing."""
         # The labels of one known context share a fitter, and ask for the same genes in turn.
-        if self._last is None or not np.array_equal(self._last[0], counts, equal_nan=True):
-            self._last = np.array(counts), self._fit(np.asarray(counts, float) / self.exposure.unit)
-        return self._last[1]
+        last = self._last  # which another thread may replace
+        if last is None or not np.array_equal(last[0], counts, equal_nan=True):
+            last = np.array(counts), self._fit(np.asarray(counts, float) / self.exposure.unit)
+        self._last = last
+        return last[1]
 
     def around(self, counts: np.ndarray, effects: np.ndarray) -> Working:
         """The fit given genes x donors of log fold changes, which the response then lacks."""

@@ -10,14 +10,14 @@ under what the quietest samples allow: no gene falls below its ambient counts.
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
-from scipy import optimize
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
 from surgepic.matrices import donor_starts
+from surgepic.threads import in_order
 
 LARGEST_SHARE = 0.4
 LEAST_EVIDENCE = 2.0  # a weaker trend, as a z-score, could make no gene look like an interaction
@@ -45,7 +45,13 @@ def most_ambient(counts: np.ndarray, expected: np.ndarray, exposure: Exposure) -
 
 
 def estimate_ambient(
-    eqtls: Eqtls, exposure: Exposure, donors: np.ndarray, basis: np.ndarray, *, most: float
+    eqtls: Eqtls,
+    exposure: Exposure,
+    donors: np.ndarray,
+    basis: np.ndarray,
+    *,
+    most: float,
+    threads: int = 1,
 ) -> tuple[float, float]:
     """The share, and the z-score of the trend with none. `donors` must not decrease."""
     starts = donor_starts(donors)
@@ -53,29 +59,26 @@ def estimate_ambient(
     def by_donor(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, starts, axis=1)
 
+    def of_genes(fitter: CountFitter, genes: slice) -> np.ndarray:
+        working, effects = fitter.fit(eqtls.counts[genes]), eqtls.effects[genes, None]
+        # The log share of a count that is the donor's own falls by this for each unit of ambient
+        # RNA. It is levelled off, and centred within donors.
+        fading, weights = -1 / (working.level + TYPICAL_SHARE), working.weights
+        fading -= (by_donor(weights * fading) / by_donor(weights))[:, donors]
+        slopes, sizes = by_donor(weights * fading * working.response), by_donor(weights * fading**2)
+        total = sizes.sum(axis=1, keepdims=True) + 1e-12
+        slopes -= sizes * slopes.sum(axis=1, keepdims=True) / total
+        genetic = eqtls.dosages[genes] * effects
+        genetic -= np.vecdot(genetic, sizes)[:, None] / total
+        spread = np.linalg.norm(genetic * slopes, axis=1) + 1e-12
+        return np.array([np.vecdot(genetic, slopes), np.vecdot(genetic**2, sizes)]) / spread
+
     @cache
     def trends(share: float) -> np.ndarray:
         """By gene: the z-score of its eQTL's fading, and how much a share would move that."""
         fitter = CountFitter(replace(exposure, ambient=share), donors, basis, "donor")
-        parts = []
-        for start in range(0, len(eqtls.counts), fitter.block):
-            genes = slice(start, start + fitter.block)
-            working, effects = fitter.fit(eqtls.counts[genes]), eqtls.effects[genes, None]
-            # The log share of a count that is the donor's own falls by this for each unit of
-            # ambient RNA. It is levelled off, and centred within donors.
-            fading, weights = -1 / (working.level + TYPICAL_SHARE), working.weights
-            fading -= (by_donor(weights * fading) / by_donor(weights))[:, donors]
-            slopes, sizes = (
-                by_donor(weights * fading * working.response),
-                by_donor(weights * fading**2),
-            )
-            total = sizes.sum(axis=1, keepdims=True) + 1e-12
-            slopes -= sizes * slopes.sum(axis=1, keepdims=True) / total
-            genetic = eqtls.dosages[genes] * effects
-            genetic -= np.vecdot(genetic, sizes)[:, None] / total
-            spread = np.linalg.norm(genetic * slopes, axis=1) + 1e-12
-            parts.append([np.vecdot(genetic, slopes), np.vecdot(genetic**2, sizes)] / spread)
-        return np.hstack(parts)
+        blocks = [slice(at, at + fitter.block) for at in range(0, len(eqtls.counts), fitter.block)]
+        return np.hstack(list(in_order(partial(of_genes, fitter), blocks, threads)))
 
     def trend(share: float) -> float:
         weights = np.minimum(trends(0.0)[1], np.quantile(trends(0.0)[1], 0.9))
@@ -87,4 +90,6 @@ def estimate_ambient(
         return 0.0, evidence
     if trend(most) >= 0:
         return round(most, 3), evidence
-    return round(optimize.brentq(trend, 0.0, most, xtol=0.002), 3), evidence
+    from scipy.optimize import brentq  # a slow import, which few studies need
+
+    return round(brentq(trend, 0.0, most, xtol=0.002), 3), evidence

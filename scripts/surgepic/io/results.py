@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from pyarrow.fs import LocalFileSystem
 
-from surgepic.blocks import Matrix, blocks
+from surgepic.blocks import Lazy, Matrix, blocks
 from surgepic.errors import FilePath, is_full_disk
 
 PROBE_BYTES = 2**20
@@ -58,8 +58,10 @@ def atomic(path: FilePath) -> Iterator[Path]:
 def write_tsv(table: pd.DataFrame, path: FilePath) -> None:
     """Write a table for people. Text that starts like a formula gains a leading apostrophe."""
     safe = _replace_in_text(table, _FORMULA, "'")
-    # No timestamp, so that a rerun gives the same bytes.
-    compression = {"method": "gzip", "mtime": 0} if str(path).endswith(".gz") else None
+    # No timestamp, so that a rerun gives the same bytes. Level 9 is four times slower, for 3%.
+    compression = (
+        {"method": "gzip", "mtime": 0, "compresslevel": 4} if str(path).endswith(".gz") else None
+    )
     with atomic(path) as partial:
         safe.to_csv(partial, sep="\t", index=False, float_format="%.10g", compression=compression)
 
@@ -83,9 +85,11 @@ def read_tsv(path: FilePath, text: Sequence[str] = ()) -> pd.DataFrame:
     return _replace_in_text(table, _ESCAPED, "")
 
 
-def write_parquet(table: pd.DataFrame, path: FilePath) -> None:
+def write_parquet(table: pd.DataFrame, path: FilePath, *, plain: bool = False) -> None:
+    """A `plain` file is as large as its table, so that memory requests can go by its size."""
+    options = {"compression": None, "use_dictionary": False} if plain else {}
     with atomic(path) as partial:
-        table.to_parquet(partial, index=False)
+        table.to_parquet(partial, index=False, **options)
 
 
 def write_array(array: Matrix, path: FilePath) -> None:
@@ -95,6 +99,12 @@ def write_array(array: Matrix, path: FilePath) -> None:
         np.lib.format.write_array_header_1_0(file, header)
         for block in blocks(array):
             file.write(np.ascontiguousarray(block).data)
+
+
+def open_array(path: FilePath) -> Lazy:
+    """An .npy file's rows. It is mapped anew for each read, or all read would count as memory."""
+    whole = np.load(path, mmap_mode="r")
+    return Lazy(lambda rows: np.load(path, mmap_mode="r")[rows], whole.shape, whole.dtype, None)
 
 
 def write_arrays(path: FilePath, **arrays: Any) -> None:

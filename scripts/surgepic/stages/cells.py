@@ -134,13 +134,16 @@ def cluster_block(
 def gather_pseudocells(files: Files, outputs: Files, settings: Settings) -> None:
     genes, ledger = read_parquet(files["genes"]), Ledger()
     keys = ("scale_cap", "outlier_z", "expression_pcs", "max_contexts", "batch")
+    scratch = Path(outputs["expression"]).parent
+    blocks = (read_pseudocells(path).kept(scratch) for path in files["blocks"])
     cohort, cells = cohort_from_pseudocells(
-        join(map(read_pseudocells, files["blocks"]), *genes[["in_pseudocells", "summed"]].sum()),
+        join(blocks, *genes[["in_pseudocells", "summed"]].sum()),
         read_parquet(files["cells"]),
         read_parquet(files["annotations"]),
         genes,
         **{key: settings[key] for key in keys},
         ledger=ledger,
+        scratch=scratch,
     )
     write_prepared(cohort.after(read_parquet(files["left_out"])), outputs)
     write_parquet(cells, outputs["cells"])
@@ -165,7 +168,9 @@ def read_type_sums(files: Files, donors: np.ndarray, batch: str | None, ledger: 
     rows = ids.get_indexer(
         read_parquet(files["genes"]).query("row >= 0").sort_values("row")["gene_id"]
     )
-    values = (sums.counts if is_counts else sums.means)[np.ix_(rows, samples.index)]
+    values = (
+        (sums.counts if is_counts else sums.means).select(rows, samples.index.to_numpy()).kept()
+    )
     sizes = pd.DataFrame()
     if is_counts:
         sizes = summed_sizes(own, sums.pseudocell, batch).iloc[samples.index].reset_index(drop=True)

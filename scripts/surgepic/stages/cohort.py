@@ -103,6 +103,6 @@ def gather_covariates(files: Files, outputs: Files, settings: Settings) -> None:
     design = build_design(given, pd.concat(pcs, axis=1), samples["donor_id"], ledger)
 
     write_parquet(genotype_pcs, outputs["genotype_pcs"])
-    write_parquet(design, outputs["covariates"])
+    write_parquet(design, outputs["covariates"], plain=True)
     write_tsv(samples[["sample_id"]].join(design), outputs["table"])
     write_parquet(ledger.table(), outputs["ledger"])

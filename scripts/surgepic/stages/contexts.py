@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from surgepic.errors import FilePath, Files, Settings
-from surgepic.io.results import read_parquet, write_array, write_parquet, write_tsv
+from surgepic.io.results import open_array, read_parquet, write_array, write_parquet, write_tsv
 from surgepic.ledger import Ledger
 from surgepic.seeds import generator
 from surgepic.surge import tables
@@ -37,15 +37,17 @@ from surgepic.work.training import (
 )
 
 
-def gather_training(files: Files, outputs: Files, settings: Settings) -> None:
+def gather_training(files: Files, outputs: Files, settings: Settings, *, threads: int = 1) -> None:
     ledger = Ledger()
     options = {"fdr": settings["training_fdr"], "most": settings["training_pairs"]}
     pairs = choose_pairs(read_parquet(files["eqtls"]), **options, ledger=ledger)
-    write_training(pairs, files, outputs, settings)
+    write_training(pairs, files, outputs, settings, threads)
     write_parquet(ledger.table(), outputs["ledger"])
 
 
-def write_training(pairs: pd.DataFrame, files: Files, outputs: Files, settings: Settings) -> None:
+def write_training(
+    pairs: pd.DataFrame, files: Files, outputs: Files, settings: Settings, threads: int = 1
+) -> None:
     """The pairs' data as samples x pairs. The weights are empty under the Gaussian model."""
     write_training_genotypes(pairs, files, outputs, settings["chromosomes"])
     _write_programmes({**files, "pairs": outputs["pairs"]}, outputs["programmes"], settings)
@@ -55,12 +57,10 @@ def write_training(pairs: pd.DataFrame, files: Files, outputs: Files, settings: 
         write_array(np.empty((0, 0)), outputs["weights"])
         return
     donors = read_donors(files["samples"])
-    counts, covariates = (
-        np.load(files["counts"], mmap_mode="r"),
-        read_state_covariates(files, len(donors)),
-    )
+    counts, covariates = open_array(files["counts"]), read_state_covariates(files, len(donors))
+    dosages = np.load(outputs["dosages"])
     response, weights = weigh(
-        counts, rows.to_numpy(), exposure, donors, covariates, np.load(outputs["dosages"])
+        counts, rows.to_numpy(), exposure, donors, covariates, dosages, threads
     )
     write_array(response, outputs["expression"])
     write_array(weights, outputs["weights"])

@@ -29,7 +29,7 @@ from surgepic.eqtl.scans import StandardScan
 from surgepic.eqtl.signals import Signals, signal_posteriors
 from surgepic.eqtl.trends import expression_trends, follows_expression
 from surgepic.errors import Files, Settings, require_columns
-from surgepic.io.results import read_parquet, write_parquet, write_tsv
+from surgepic.io.results import open_array, read_parquet, write_parquet, write_tsv
 from surgepic.seeds import generator
 from surgepic.work.cohort import (
     read_ancestry,
@@ -155,11 +155,11 @@ def run_scan(
 
 def open_chromosome(files: Files, chrom: str, *, counts: bool) -> Chromosome:
     genes = read_parquet(files["genes"])
-    # Mapping the files anew for each block keeps what has been read out of resident memory.
     return Chromosome(
         genes[(genes["chrom"] == chrom) & (genes["status"] == "")],
         read_parquet(files["variants"], columns=["pos"])["pos"].to_numpy(),
-        lambda rows: np.load(files["counts" if counts else "expression"], mmap_mode="r")[rows],
+        open_array(files["counts" if counts else "expression"]).__getitem__,
+        # Mapped anew for each block, for the same reason as that.
         lambda rows: open_dosages(files["dosages"]).rows(rows),
     )
 

@@ -10,7 +10,14 @@ from surgepic.cohort.finish import Cohort
 from surgepic.cohort.pcs import prune, thin
 from surgepic.count_model.exposure import Exposure
 from surgepic.errors import FilePath, Files
-from surgepic.io.results import atomic, read_parquet, write_array, write_arrays, write_parquet
+from surgepic.io.results import (
+    atomic,
+    open_array,
+    read_parquet,
+    write_array,
+    write_arrays,
+    write_parquet,
+)
 from surgepic.work.dosages import open_dosages
 
 STATE_PCS = 10
@@ -25,7 +32,7 @@ def write_cohort(cohort: Cohort, output: Files) -> None:
     )
     write_array(cohort.counts, output["counts"])
     for name in TABLES:
-        write_parquet(getattr(cohort, name), output[name])
+        write_parquet(getattr(cohort, name), output[name], plain=name == "sizes")
 
 
 def write_prepared(cohort: Cohort, output: Files) -> None:
@@ -36,9 +43,10 @@ def write_prepared(cohort: Cohort, output: Files) -> None:
 
 def read_prepared(files: Files) -> Cohort:
     with np.load(files["scaled"]) as saved:
-        scaled = pd.DataFrame(saved["values"], saved["genes"]) if len(saved["genes"]) else None
+        scaled = pd.DataFrame(saved["values"], saved["genes"], copy=False)
+    scaled = scaled if len(scaled) else None
     return Cohort(
-        **{name: np.load(files[name], mmap_mode="r") for name in ("expression", "counts")},
+        **{name: open_array(files[name]) for name in ("expression", "counts")},
         **{name: read_parquet(files[name]) for name in (*TABLES, "left_out")},
         scaled=scaled,
     )

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from surgepic.blocks import Matrix
 from surgepic.count_model.exposure import Exposure
 from surgepic.count_model.fit import CountFitter
 from surgepic.matrices import covariate_basis
 from surgepic.progress import progress
 from surgepic.surge.weighted.ambient_errors import remove_ambient_errors
+from surgepic.threads import in_order
 
 # One wild value would become a context of its own, so responses are held to a log fold change
 # plus so many SDs of their noise.
@@ -14,12 +16,13 @@ LARGEST_EFFECT, LARGEST_RESIDUAL = 3, 8
 
 
 def weigh(
-    counts: np.ndarray,
+    counts: Matrix,
     rows: np.ndarray,
     exposure: Exposure,
     donors: np.ndarray,
     covariates: np.ndarray,
     dosages: np.ndarray,
+    threads: int = 1,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The responses and weights of some rows of genes x samples, each as samples x rows.
 
@@ -32,8 +35,8 @@ def weigh(
     response, weights = np.empty((2, len(donors), len(rows)), np.float32)
     doubts = np.empty_like(response) if exposure.ambient else None
     blocks = [slice(start, start + fitter.block) for start in range(0, len(rows), fitter.block)]
-    for part in progress(blocks, "blocks of genes"):
-        working = fitter.fit(counts[rows[part]])
+    fits = in_order(lambda part: fitter.fit(counts[rows[part]]), blocks, threads)
+    for part, working in zip(progress(blocks, "blocks of genes"), fits, strict=True):
         # A gene that is noisier than its model must not have more say for it.
         noise = np.maximum(working.noise, 1)[:, None]
         limit = LARGEST_EFFECT + LARGEST_RESIDUAL * np.sqrt(noise / working.weights)
