@@ -35,12 +35,14 @@ def config(folder, cis_window):
     return {"cohorts": {"geuvadis": cohort}}
 
 
-def run_qtltools(folder, cis_window, *, permuting=None):
-    """Write all pairs, or each gene in the region of `permuting` with 1,000 permutations."""
-    output = folder / ("permuted.txt" if permuting else "nominal.txt")
+def qtltools_command(cis_window):
     command = [program("QTLtools"), "cis", "--window", str(cis_window)]
-    command += ["--permute", "1000"] if permuting else ["--nominal", "1"]
-    command += ["--vcf", GENOTYPES, "--bed", EXPRESSION, "--cov", COVARIATES]
-    command += ["--region", permuting or "chr22", "--out", output]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return [*command, "--vcf", GENOTYPES, "--bed", EXPRESSION, "--cov", COVARIATES]
+
+
+def run_qtltools(folder, cis_window):
+    """Write all pairs."""
+    output = folder / "nominal.txt"
+    command = [*qtltools_command(cis_window), "--nominal", "1", "--out", output]
+    subprocess.run([*command, "--region", "chr22"], cwd=folder, check=True, capture_output=True)
     return output
