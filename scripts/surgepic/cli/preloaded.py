@@ -13,7 +13,6 @@ LIBRARIES = (
     "scipy.linalg",
     "scipy.sparse",
     "scipy.special",
-    "snakemake.iocontainers",
     "snakemake.logging",
     "threadpoolctl",
     "tqdm",
