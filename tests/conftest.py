@@ -14,14 +14,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def shared_run(tmp_path_factory, name, prepare):
+def shared_run(tmp_path_factory, name, prepare, *, plain=False):
     """The folder of a finished run, shared by parallel workers. It printed console.txt."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with folder.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "console.txt").exists():
-            printed = run_workflow(folder, prepare(folder))
+            printed = run_workflow(folder, prepare(folder), plain=plain)
             (folder / "console.txt").write_text(printed)
     return folder
 
@@ -35,7 +35,7 @@ def demo(tmp_path_factory):
 def small(tmp_path_factory):
     from tests.support.study import whole_study
 
-    return shared_run(tmp_path_factory, "small", whole_study)
+    return shared_run(tmp_path_factory, "small", whole_study, plain=True)
 
 
 @pytest.hookimpl(tryfirst=True)

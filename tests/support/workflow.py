@@ -7,15 +7,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.command import SURGEPIC
 from tests.support.needs import ROOT, need
 
 
-def snakemake_command(folder, config, *arguments, cores=2):
-    """Write the config (None for the demo) and return the command that runs it."""
+def snakemake_command(folder, config, *arguments, cores=2, plain=False):
+    """Write the config (None for the demo) and return the command that runs it.
+
+    `plain` is Snakemake's own command, which takes longer to start each job.
+    """
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-m", "snakemake", *map(str, arguments)]
-    command += ["-s", str(ROOT / "Snakefile"), "-d", str(folder), "--cores", str(cores)]
+    command = [*SURGEPIC, "--full-output"]
+    if plain:
+        command = [sys.executable, "-m", "snakemake", "-s", str(ROOT / "Snakefile")]
+    command += [*map(str, arguments), "-d", str(folder), "--cores", str(cores)]
     if config is not None:
         # JSON is YAML, and this turns paths into text.
         (folder / "config.yaml").write_text(json.dumps(config, default=str))
@@ -23,9 +29,9 @@ def snakemake_command(folder, config, *arguments, cores=2):
     return command
 
 
-def run_workflow(folder, config, *arguments, cores=2, fails=False):
+def run_workflow(folder, config, *arguments, cores=2, fails=False, plain=False):
     """Run Snakemake, require success (or a clean failure), and return what it printed."""
-    command = snakemake_command(folder, config, *arguments, cores=cores)
+    command = snakemake_command(folder, config, *arguments, cores=cores, plain=plain)
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert (done.returncode != 0) == fails, done.stdout[-6000:]
     assert "Traceback" not in done.stdout, done.stdout[-6000:]

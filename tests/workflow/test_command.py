@@ -12,6 +12,11 @@ from tests.support.command import SURGEPIC, surgepic
 from tests.support.needs import shared
 
 RUN = ["--configfile", "study.yaml", "--cores", "1"]
+KILLED_ON_IMPORT = """
+import os, sys
+dies = lambda event, given: event == "import" and given[0] == "surgepic.check.run"
+sys.addaudithook(lambda *call: dies(*call) and os.kill(os.getpid(), 9))
+"""
 
 
 @pytest.fixture
@@ -62,6 +67,23 @@ def test_a_job_that_dies_without_a_cause_shows_its_last_words(folder, monkeypatc
     assert status == 1
     assert "The job check_inputs failed" in printed
     assert "ImportError: a broken install" in printed
+
+
+def test_a_job_that_is_killed_fails_the_run_and_is_named(folder, monkeypatch):
+    (folder / "fatal").mkdir()
+    (folder / "fatal/sitecustomize.py").write_text(KILLED_ON_IMPORT)
+    monkeypatch.setenv("PYTHONPATH", str(folder / "fatal"), prepend=os.pathsep)
+    status, printed = surgepic(folder, *RUN)
+    assert status == 1
+    assert "The job check_inputs failed" in printed
+    assert not (folder / "results/check.txt").exists()
+
+
+def test_jobs_run_where_the_temporary_folder_has_too_long_a_path_for_a_socket(folder, monkeypatch):
+    (scratch := folder / ("long" * 30)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    status, printed = surgepic(folder, "check", *RUN)
+    assert (status, "table: 3 genes" in printed) == (0, True), printed
 
 
 def test_ctrl_c_stops_a_run_and_frees_its_folder(folder):

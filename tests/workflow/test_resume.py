@@ -1,4 +1,4 @@
-"""A run that is killed in every long stage still ends with the same tables."""
+"""A run that is killed in every long stage still ends with the tables of plain Snakemake."""
 
 import os
 import signal

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 from importlib import import_module
 
 from surgepic.runtime import THREAD_VARIABLES
@@ -20,6 +21,9 @@ LIBRARIES = (
 
 # A process with threads cannot be forked safely. Each job then sets its own number.
 os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-for library in LIBRARIES:
-    import_module(library)
+try:
+    for library in LIBRARIES:
+        import_module(library)
+except KeyboardInterrupt:  # whose traceback would reach the console
+    os._exit(128 + signal.SIGINT)
 gc.freeze()
