@@ -10,14 +10,17 @@ import os
 import runpy
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import forkserver
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from subprocess import CalledProcessError
 from typing import Any
 
 STREAMS = (1, 2)
+# A start also collects the status of every job that has ended, and a status can be read only once.
+_COLLECTING = threading.Lock()
 
 
 @contextmanager
@@ -50,8 +53,11 @@ def _fork(path: str, scratch: str | None) -> None:
     streams = [Connection(os.dup(number)) for number in STREAMS]
     context = multiprocessing.get_context("forkserver")
     job = context.Process(target=_run, args=(path, environment, streams))
-    job.start()
-    job.join()
+    with _COLLECTING:
+        job.start()
+    wait([job.sentinel])
+    with _COLLECTING:
+        job.join()
     if job.exitcode:
         raise CalledProcessError(job.exitcode, path)
 

@@ -21,9 +21,10 @@ LIBRARIES = (
 
 # A process with threads cannot be forked safely. Each job then sets its own number.
 os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-try:
-    for library in LIBRARIES:
-        import_module(library)
-except KeyboardInterrupt:  # whose traceback would reach the console
-    os._exit(128 + signal.SIGINT)
+# Ctrl-C must end this silently, as the server has the console. Python's handler is for the jobs.
+handler = signal.getsignal(signal.SIGINT)
+signal.signal(signal.SIGINT, signal.SIG_DFL if callable(handler) else handler)
+for library in LIBRARIES:
+    import_module(library)
+signal.signal(signal.SIGINT, handler)
 gc.freeze()

@@ -46,7 +46,8 @@ class Watch(logging.Filter):
         logger.addFilter(self)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_: object) -> bool:
+        """Ctrl-C within Snakemake's event loop makes its clean-up fail, which is no news."""
         logger.removeFilter(self)
         self._stack.close()
         if self._run:
@@ -56,6 +57,7 @@ class Watch(logging.Filter):
                     print_success(outcome)
                 else:
                     print_failure(outcome, interrupted=self.interrupted)
+        return self.interrupted
 
     def filter(self, record: logging.LogRecord) -> bool:
         with self._lock:
