@@ -88,6 +88,8 @@ class Watch(logging.Filter):
     def _follow(self, record: logging.LogRecord, display: Display, outcome: Outcome) -> None:
         facts, message = vars(record), str(record.msg).strip()
         match facts.get("event"):
+            case LogEvent.JOB_INFO | LogEvent.SHELLCMD if self.interrupted:
+                raise KeyboardInterrupt  # Snakemake ignores one that comes while it prints
             case LogEvent.RUN_INFO if "stats" in facts:
                 display.plan(facts["stats"])
             case LogEvent.JOB_INFO:
