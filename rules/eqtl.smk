@@ -46,6 +46,7 @@ rule eqtl_scan:
         "results/logs/cohorts/{cohort}/eqtl_scan.{chrom}.log",
     conda:
         "../envs/surgepic.yaml"
+    priority: LONGEST_CHAIN
     threads: scan_threads
     resources:
         mem_mb=request(1200, 9, of="covariates"),

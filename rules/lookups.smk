@@ -6,6 +6,9 @@ from surgepic.file_names import matrix_files
 from surgepic.plan.chromosomes import UNLISTED
 from surgepic.plan.resources import amount, stamps_of
 
+# The priority of the jobs that lead to the contexts. Other scans then fill the cores that they leave.
+LONGEST_CHAIN = 10
+
 
 class Section:
     """One section of the config, for use in rules: `cohort.setting("cis_window")`."""
@@ -72,6 +75,12 @@ def together(files):
 def threads_for(of, mb_each):
     """One for small data, whose jobs do better side by side, and more as an input grows."""
     return lambda w, input: min(4, amount(1, 1 / mb_each, input[of], 1))
+
+
+def beside_others(threads):
+    """At most half of a local run's cores, for a job that gains less from a thread than another would."""
+    cores = None if workflow.remote_exec else workflow.resource_settings.cores
+    return lambda w, input: min(threads(w, input), max((cores or 8) // 2, 1))
 
 
 def scan_threads(w):

@@ -24,7 +24,7 @@ FOLD_SETTINGS = ["held_out", "folds", "cis_window"]
 START_FITS = lambda w: expand(
     START_FIT, cohort=w.cohort, run=w.get("run", "real"), start=range(1, cohort.of(w)["seeds"] + 1)
 )
-FIT_THREADS = threads_for("expression", 50)
+FIT_THREADS = beside_others(threads_for("expression", 50))
 FIT_MEMORY = lambda w, input, attempt: fit_memory(cohort.of(w), dict(input), attempt)
 
 
@@ -52,7 +52,8 @@ rule training_pairs:
         "results/logs/cohorts/{cohort}/training_pairs.log",
     conda:
         "../envs/surgepic.yaml"
-    threads: threads_for("counts", 500)
+    priority: LONGEST_CHAIN
+    threads: beside_others(threads_for("counts", 500))
     resources:
         mem_mb=total(request(1500, 0.5, of="counts"), request(0, 2.3, of="expression")),
         runtime=request(10, 0.02, of="expression"),
@@ -74,6 +75,7 @@ rule surge_fit:
         "results/logs/cohorts/{cohort}/surge_fit.real.{start}.log",
     conda:
         "../envs/surgepic.yaml"
+    priority: LONGEST_CHAIN
     threads: FIT_THREADS
     resources:
         mem_mb=FIT_MEMORY,
@@ -105,6 +107,7 @@ rule surge_contexts:
         "results/logs/cohorts/{cohort}/surge_contexts.real.log",
     conda:
         "../envs/surgepic.yaml"
+    priority: LONGEST_CHAIN
     threads: FIT_THREADS
     resources:
         mem_mb=FIT_MEMORY,

@@ -21,7 +21,6 @@ import numpy as np
 
 from surgepic.eqtl.cis import Analysis, Chromosome, GeneTests
 from surgepic.eqtl.leads import strongest
-from surgepic.eqtl.model.donor_level import DonorRegression
 from surgepic.eqtl.scans import StandardScan
 from surgepic.matrices import centred
 from surgepic.pvalues import SIGNIFICANCE, log10_p_of_f, log10_p_of_t, log10_p_of_z
@@ -88,7 +87,10 @@ class _Fitted:
     beta: float
     se: float
     df: float
-    regression: DonorRegression
+    # Of its `DonorRegression`, which is too large to keep for every gene and type.
+    doubt: float
+    variant: np.ndarray
+    response: np.ndarray
 
 
 class TypeComparison:
@@ -139,18 +141,12 @@ class TypeComparison:
             }
             for at, gene in enumerate(genes):
                 if own := {name: found[at] for name, found in fits.items() if at in found}:
-                    yield from self._compared(gene, own, dosages[at])
+                    yield from self._compared(gene, own)
 
-    def _compared(
-        self, gene: _Chosen, fits: dict[str, _Fitted], dosages: np.ndarray
-    ) -> Iterator[dict[str, Any]]:
-        beta, se, df, doubts = np.transpose(
-            [(fit.beta, fit.se, fit.df, fit.regression.doubt) for fit in fits.values()]
-        )
-        units = self._padded(
-            {t: fit.regression.variants(dosages[None, self._donors[t]]) for t, fit in fits.items()}
-        )
-        residuals = self._padded({name: fit.regression.response for name, fit in fits.items()})
+    def _compared(self, gene: _Chosen, fits: dict[str, _Fitted]) -> Iterator[dict[str, Any]]:
+        beta, se, df, doubts = np.transpose([(f.beta, f.se, f.df, f.doubt) for f in fits.values()])
+        units = self._padded({name: fit.variant for name, fit in fits.items()})
+        residuals = self._padded({name: fit.response for name, fit in fits.items()})
         residuals -= units * np.vecdot(units, residuals)[:, None]
         places, overlaps = np.isin(list(self._donors), list(fits)), units @ units.T
         traces = np.maximum(self._traces[np.ix_(places, places)] - overlaps, 1)
@@ -198,7 +194,9 @@ def _fit_in_full(
             step = scan.test(gene, dosages[[at]])
             if np.isfinite(se := step.se.item()):
                 beta[at] += step.beta.item()
-                fits[int(at)] = _Fitted(beta[at], se, step.df.item(), scan.donor_regression(gene))
+                model = scan.donor_regression(gene)
+                shape = model.doubt, model.variants(dosages[[at]])[0], model.response
+                fits[int(at)] = _Fitted(beta[at], se, step.df.item(), *shape)
             moving.append(bool(design.fitter) and abs(step.beta.item()) > SETTLED * se)
         live = live[moving]
     return fits

@@ -39,7 +39,8 @@ class GeneSums:
 
     def summed_covariates(self) -> np.ndarray:
         """1'X by donor: donors x rank."""
-        return np.hstack([self.gram[:, 0, :1] * self.of_donors, self.cross[:, 0]])
+        between = self.gram[:, 0, :1] * self.of_donors
+        return np.hstack([between, self.cross[:, 0]]) if self.cross.size else between
 
 
 class Design:
