@@ -44,9 +44,9 @@ rule eqtl_scan:
         signals=SIGNALS,
     log:
         "results/logs/cohorts/{cohort}/eqtl_scan.{chrom}.log",
+    priority: LONGEST_CHAIN
     conda:
         "../envs/surgepic.yaml"
-    priority: LONGEST_CHAIN
     threads: scan_threads
     resources:
         mem_mb=request(1200, 9, of="covariates"),

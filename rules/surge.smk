@@ -50,9 +50,9 @@ rule training_pairs:
         ledger=f"{COHORT_WORK}/ledger/training_pairs.parquet",
     log:
         "results/logs/cohorts/{cohort}/training_pairs.log",
+    priority: LONGEST_CHAIN
     conda:
         "../envs/surgepic.yaml"
-    priority: LONGEST_CHAIN
     threads: beside_others(threads_for("counts", 500))
     resources:
         mem_mb=total(request(1500, 0.5, of="counts"), request(0, 2.3, of="expression")),
@@ -73,9 +73,9 @@ rule surge_fit:
         fit=START_FIT.replace("{run}", "real"),
     log:
         "results/logs/cohorts/{cohort}/surge_fit.real.{start}.log",
+    priority: LONGEST_CHAIN
     conda:
         "../envs/surgepic.yaml"
-    priority: LONGEST_CHAIN
     threads: FIT_THREADS
     resources:
         mem_mb=FIT_MEMORY,
@@ -105,9 +105,9 @@ rule surge_contexts:
         ledger=f"{COHORT_WORK}/ledger/surge.parquet",
     log:
         "results/logs/cohorts/{cohort}/surge_contexts.real.log",
+    priority: LONGEST_CHAIN
     conda:
         "../envs/surgepic.yaml"
-    priority: LONGEST_CHAIN
     threads: FIT_THREADS
     resources:
         mem_mb=FIT_MEMORY,

@@ -4,7 +4,6 @@ Drawing every count would take longer than the run. So each donor gets a differe
 a bank of distinct cells, none of them twice; what each job costs does not depend on that.
 """
 
-import re
 import time
 from dataclasses import dataclass
 
@@ -18,6 +17,7 @@ from scipy import sparse
 from surgepic.io.results import write_tsv
 from surgepic.simulate.population import simulate_dosages, simulate_genes, simulate_variants
 from surgepic.stages.demo import write_vcf
+from tests.support.jobs import job_table
 from tests.support.workflow import run_workflow
 
 GENES = 6000
@@ -27,10 +27,17 @@ RULES = ("normalise_cells", "cluster_cells", "gather_pseudocells")
 
 @dataclass(frozen=True)
 class Run:
-    seconds: float  # of the whole Snakemake call
-    job_seconds: dict  # summed by rule
-    peak_mb: dict  # the largest by rule
+    seconds: float  # of the whole command
+    jobs: pd.DataFrame
     pseudocells: int
+
+    @property
+    def job_seconds(self):
+        return self.jobs.groupby("rule")["seconds"].sum()[list(RULES)].to_dict()
+
+    @property
+    def peak_mb(self):
+        return self.jobs.groupby("rule")["peak"].max()[list(RULES)].to_dict()
 
 
 def cell_bank(rng, cells):
@@ -80,12 +87,8 @@ def run_pseudocell_rules(folder, **settings):
         "donor_blocks": 2,
     }
     started = time.perf_counter()
-    run_workflow(folder, {"cohorts": {"c": cohort | settings}}, "results/cohorts/c/cells.tsv.gz")
+    config = {"cohorts": {"c": cohort | settings}}
+    printed = run_workflow(folder, config, "results/cohorts/c/cells.tsv.gz")
     seconds = time.perf_counter() - started
-    job_seconds, peak_mb = {}, {}
-    for rule in RULES:
-        logs = "".join(p.read_text() for p in folder.glob(f"results/logs/cohorts/c/{rule}*.log"))
-        figures = np.array(re.findall(r"in ([\d.]+) s, peak memory (\d+) MB", logs), float)
-        job_seconds[rule], peak_mb[rule] = figures[:, 0].sum(), figures[:, 1].max()
     samples = pd.read_parquet(folder / "results/work/cohorts/c/samples.parquet")
-    return Run(seconds, job_seconds, peak_mb, len(samples))
+    return Run(seconds, job_table(folder, printed), len(samples))
