@@ -1,6 +1,7 @@
 """Matrices that are too large to hold, worked through a block of rows at a time."""
 
 import tempfile
+import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
@@ -151,6 +152,7 @@ class _Scratch:
 
     def __init__(self, folder: FilePath) -> None:
         self._file, self._end = scratch_file(self, folder), 0
+        self._place = threading.Lock()  # readers share the file's position
 
     def add(self, block: np.ndarray) -> int:
         """Returns where the block starts."""
@@ -164,8 +166,10 @@ class _Scratch:
         block, done = np.empty((sum(stop - first for first, stop in runs), width), dtype), 0
         for first, stop in runs:
             part = block[done : done + stop - first]
-            self._file.seek(start + first * width * dtype.itemsize)
-            if self._file.readinto(part.data) != part.nbytes:  # type: ignore[attr-defined]
+            with self._place:
+                self._file.seek(start + first * width * dtype.itemsize)
+                read = self._file.readinto(part.data)  # type: ignore[attr-defined]
+            if read != part.nbytes:
                 raise OSError("A scratch file was cut short. Check the disk, and run again.")
             done += len(part)
         return block

@@ -72,6 +72,8 @@ class Study:
         cohort |= {"chromosomes": CHROMOSOMES, "model": "counts", "normalise": False}
         # glmmTMB's model has none of these.
         cohort |= {"expression_pcs": 0, "genotype_pcs": 0, "ambient": 0}
+        # And both sides fit every sample.
+        cohort |= {"outlier_z": 1000, "mismatches": "keep", "relatives": "keep"}
         self.config = {"cohorts": {"pbmc": cohort}}
 
     def scan(self):

@@ -122,6 +122,10 @@ def test_a_whole_table_filters_sorts_and_downloads(page, result):
     assert f"of {len(wanted)} that match, among {len(rows):,}" in table.inner_text()
     for ascending in (True, False):
         table.locator(".screen th").get_by_text("beta", exact=True).click()
+        # The sort comes after the click has returned.
+        table.locator(f"th[aria-sort={'ascending' if ascending else 'descending'}]").get_by_text(
+            "beta", exact=True
+        ).first.wait_for()
         expected = wanted["beta"].sort_values(ascending=ascending)
         assert_shows(shown_rows(table)[["beta"]], expected.head(15).to_frame())
     saved = read_tsv(downloaded(page, table))

@@ -12,6 +12,15 @@ from tests.support.command import SURGEPIC, surgepic
 from tests.support.needs import shared
 
 RUN = ["--configfile", "study.yaml", "--cores", "1"]
+KILLED_WITH_A_FILE = """
+import os
+replace = os.replace
+def and_die(old, new):
+    replace(old, new)
+    if str(new).endswith("profiles.tsv.gz"):
+        os.killpg(0, 9)
+os.replace = and_die
+"""
 KILLED_ON_IMPORT = """
 import os, sys
 dies = lambda event, given: event == "import" and given[0] == "surgepic.check.run"
@@ -104,6 +113,19 @@ def test_ctrl_c_stops_a_run_and_frees_its_folder(folder):
     assert "Traceback" not in printed
     assert not list(folder.glob(".snakemake/locks/*"))
     assert not (folder / "results/report.html").exists()
+
+
+def test_the_same_command_redoes_a_job_that_was_stopped_with_a_file_written(folder, monkeypatch):
+    (folder / "fatal").mkdir()
+    (folder / "fatal/sitecustomize.py").write_text(KILLED_WITH_A_FILE)
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(folder / "fatal"), prepend=os.pathsep)
+        subprocess.run([*SURGEPIC, *RUN], cwd=folder, capture_output=True, process_group=0)
+    assert (folder / "results/atlases/a/profiles.tsv.gz").exists()
+    assert surgepic(folder, *RUN, "--unlock")[0] == 0
+    status, printed = surgepic(folder, *RUN)
+    assert status == 0, printed
+    assert "rule atlas_from_table:" in full_output(printed)
 
 
 @pytest.mark.parametrize(

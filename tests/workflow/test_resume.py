@@ -26,7 +26,7 @@ STAGES = [
 
 def kill_at_work(folder, config, stages):
     """Run until a job of one of the stages is at work, kill every process, and name the stage."""
-    command = snakemake_command(folder, config, "--rerun-incomplete")
+    command = snakemake_command(folder, config)
     with (folder / "console.txt").open("w") as console:
         run = subprocess.Popen(command, stdout=console, stderr=console, start_new_session=True)
     try:
@@ -48,5 +48,5 @@ def test_a_run_killed_in_each_long_stage_resumes_to_the_same_tables(tmp_path, sm
     while waiting:
         waiting.remove(kill_at_work(tmp_path, config, waiting))
         run_workflow(tmp_path, config, "--unlock")
-    run_workflow(tmp_path, config, "--rerun-incomplete")
+    run_workflow(tmp_path, config)
     assert_same_tables(tmp_path, small)

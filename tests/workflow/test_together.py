@@ -1,5 +1,7 @@
 """A small study that does not list its chromosomes runs few jobs, with the same results."""
 
+import re
+
 import pandas as pd
 
 from tests.support.compare import read_table, result_tables
@@ -31,3 +33,8 @@ def test_one_job_for_all_chromosomes_gives_the_tables_of_a_job_for_each(tmp_path
             pd.testing.assert_frame_equal(table, expected, rtol=1e-4, atol=1e-7, obj=str(name))
         else:
             assert table.empty, name
+
+    options = ["--forcerun", "eqtl_scan", "--until", "eqtl_scan", "--dry-run"]
+    printed = run_workflow(unlisted, config, *options, "--set-resources", "eqtl_scan:mem_mb=64000")
+    assert planned_jobs(printed) == {"eqtl_scan_together": 1}
+    assert re.search(r"rule eqtl_scan_together:\n(    .*\n)+    resources: .*mem_mb=64000", printed)

@@ -7,11 +7,14 @@ from argparse import Namespace
 from contextlib import nullcontext
 from pathlib import Path
 
+from surgepic.cli.stages import stages_of_rules
 from surgepic.locations import WORKFLOW
 from surgepic.runtime import FAILURE_MARK
 
 INTERRUPTED = 130  # as shells report Ctrl-C
 SHOWN_IN_FULL = ("dryrun", "verbose", "debug", "debug_dag", "logger", "show_failed_logs")
+RULE_LISTS = ("forcerun", "until", "omit_from", "prioritize", "allowed_rules")
+RULE_SETTINGS = ("set_resources", "set_threads")
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
@@ -53,6 +56,9 @@ def _run(arguments: list[str], full_output: bool) -> int:
         for target in options.targets or ():
             if target.endswith((".yaml", ".yml")):
                 sys.exit(f"{FAILURE_MARK}give the config as `--configfile {target}`.")
+        # An interrupted job may have written some of its files.
+        options.rerun_incomplete = not options.ignore_incomplete
+        _extend_to_jobs_together(options)
         with nullcontext() if options.dryrun else forked_jobs():
             if full_output or _asks_for_snakemakes_output(options):
                 return 0 if args_to_api(options, parser) else 1
@@ -62,6 +68,18 @@ def _run(arguments: list[str], full_output: bool) -> int:
         print_exception(error)
         return 1
     return 0 if watch.succeeded else INTERRUPTED if watch.interrupted else 1
+
+
+def _extend_to_jobs_together(options: Namespace) -> None:
+    """An option that names a rule also means its twin for all chromosomes together."""
+    for twin in (rule for rule in stages_of_rules() if rule.endswith("_together")):
+        rule = twin.removesuffix("_together")
+        for name in RULE_LISTS:
+            if rule in (named := getattr(options, name) or ()):
+                setattr(options, name, {*named, twin})
+        for settings in (getattr(options, name) for name in RULE_SETTINGS):
+            if rule in settings:
+                settings.setdefault(twin, settings[rule])
 
 
 def _asks_for_snakemakes_output(options: Namespace) -> bool:
