@@ -87,7 +87,7 @@ class StagedCohort:
         write_array(np.empty((0, 0)) if sizes is None else expression, self.files["counts"])
         if sizes is not None:
             expression = standard_columns(log_rates(expression, sizes).T).T
-        write_array(expression, self.files["expression"])
+        write_array(np.asarray(expression), self.files["expression"])
         write_arrays(self.files["scaled"], genes=np.empty(0))
         listed = self.files | {key: [self.files[key]] for key in ("variants", "dosages")}
         describe_model(listed, named(folder, "model table"), self.settings)
