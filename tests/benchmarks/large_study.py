@@ -8,7 +8,7 @@ import pandas as pd
 
 from surgepic.io.results import read_tsv
 from surgepic.simulate.contexts import explained
-from tests.support.jobs import job_table
+from tests.support.jobs import job_table, nearest_request
 from tests.support.large_cohort import write_large_cohort
 from tests.support.peer_runs import run_ours
 from tests.support.timing import Figure
@@ -31,10 +31,6 @@ def timed(folder, donors, cells_per_donor, chromosomes, genes_per_chromosome):
         folder, donors, cells_per_donor, chromosomes, genes_per_chromosome
     )
     seconds = run_ours(folder, config)
-    return described(folder, donors, planted, seconds)
-
-
-def described(folder, donors, planted, seconds):
     results = folder / "results/cohorts/blood"
     found = read_tsv(results / "surge/contexts.tsv").set_index("sample_id").filter(like="context")
     cells = read_tsv(results / "cells.tsv.gz").set_index("cell_id")["sample_id"]
@@ -56,7 +52,6 @@ def described(folder, donors, planted, seconds):
 def figures(whole, tenth):
     jobs, growth = whole.jobs, whole.seconds / tenth.seconds
     largest, both = jobs.loc[jobs["peak"].idxmax()], pd.concat([jobs, tenth.jobs])
-    closest = both.iloc[(both["peak"] / both["requested"]).argmax()]
     shares = ", ".join(f"{name} {share:.0%}" for name, share in whole.recovered.items())
     return [
         Figure(
@@ -71,12 +66,7 @@ def figures(whole, tenth):
             f"at most {MOST_MB // 1000} GB",
             largest["peak"] <= MOST_MB,
         ),
-        Figure(
-            "The job nearest its request, at either size",
-            f"{closest['peak']:,} of {closest['requested']:,} MB, in `{closest['rule']}`",
-            "within it",
-            closest["peak"] <= closest["requested"],
-        ),
+        nearest_request("The job nearest its request, at either size", both),
         Figure(
             f"Share of each planted context that the {whole.contexts} found explain",
             shares,

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from surgepic.io.results import write_tsv
 from tests.benchmarks.scans import simulated
 from tests.support.cells_large import GENES, cell_bank, run_pseudocell_rules, write_large_study
+from tests.support.jobs import nearest_request
 from tests.support.timing import Figure
 
 DONORS, MOST_GROWTH = 4, 15
@@ -50,14 +51,8 @@ def many_batches(folder, rng, batches):
     lanes = [f"lane{number // donors}" for number in range(len(ids))]
     write_tsv(pd.DataFrame({"cell_id": ids, "lane": lanes}), folder / "lanes.tsv")
     jobs = run_pseudocell_rules(folder, samples="lanes.tsv", batch="lane").jobs
-    closest = jobs.iloc[(jobs["peak"] / jobs["requested"]).argmax()]
-    return Figure(
-        f"Pseudocells from {len(ids):,} cells and {GENES:,} genes in {batches:,} batches: the job "
-        "nearest its request",
-        f"{closest['peak']:,} of {closest['requested']:,} MB, in `{closest['rule']}`",
-        "within it",
-        closest["peak"] <= closest["requested"],
-    )
+    what = f"Pseudocells from {len(ids):,} cells and {GENES:,} genes in {batches:,} batches"
+    return nearest_request(f"{what}: the job nearest its request", jobs)
 
 
 def run(quick=False):

@@ -22,6 +22,13 @@ def job_table(folder, printed):
     return pd.DataFrame(jobs, columns=["rule", "seconds", "peak", "requested"])
 
 
+def nearest_request(what, jobs):
+    """A row for the job that uses the largest share of its memory request."""
+    job = jobs.iloc[(jobs["peak"] / jobs["requested"]).argmax()]
+    measured = f"{job['peak']:,} of {job['requested']:,} MB, in `{job['rule']}`"
+    return Figure(what, measured, "within it", job["peak"] <= job["requested"])
+
+
 def rule_figures(jobs):
     """A missed goal for each rule whose memory requests do not suit its jobs' peaks."""
     fits = jobs["requested"].between(jobs["peak"], np.maximum(3 * jobs["peak"], 2000))

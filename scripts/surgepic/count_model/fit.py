@@ -133,6 +133,9 @@ class CountFitter:
         self.block = max(BLOCK_VALUES // widest, 8)  # genes to give at a time
         self._last: tuple[np.ndarray, Working] | None = None
 
+    def blocks(self, genes: int) -> list[slice]:
+        return [slice(start, start + self.block) for start in range(0, genes, self.block)]
+
     def fit(self, counts: np.ndarray) -> Working:
         """`counts` is genes x samples, with NaN where a value is missing."""
         # The labels of one known context share a fitter, and ask for the same genes in turn.
@@ -296,8 +299,7 @@ def sample_fits(
 ) -> Iterator[tuple[slice, Working]]:
     """Blocks of genes, fitted as if each sample were a donor of its own."""
     fitter = CountFitter(exposure, np.arange(len(basis)), basis, "sample")
-    for start in range(0, len(counts), fitter.block):
-        genes = slice(start, start + fitter.block)
+    for genes in fitter.blocks(len(counts)):
         yield genes, fitter.fit(counts[genes])
 
 

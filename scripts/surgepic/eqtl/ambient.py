@@ -77,7 +77,7 @@ def estimate_ambient(
     def trends(share: float) -> np.ndarray:
         """By gene: the z-score of its eQTL's fading, and how much a share would move that."""
         fitter = CountFitter(replace(exposure, ambient=share), donors, basis, "donor")
-        blocks = [slice(at, at + fitter.block) for at in range(0, len(eqtls.counts), fitter.block)]
+        blocks = fitter.blocks(len(eqtls.counts))
         return np.hstack(list(in_order(partial(of_genes, fitter), blocks, threads)))
 
     def trend(share: float) -> float:

@@ -34,7 +34,7 @@ def weigh(
     fitter = CountFitter(exposure, donors, basis, "donor" if repeated else "none")
     response, weights = np.empty((2, len(donors), len(rows)), np.float32)
     doubts = np.empty_like(response) if exposure.ambient else None
-    blocks = [slice(start, start + fitter.block) for start in range(0, len(rows), fitter.block)]
+    blocks = fitter.blocks(len(rows))
     fits = in_order(lambda part: fitter.fit(counts[rows[part]]), blocks, threads)
     for part, working in zip(progress(blocks, "blocks of genes"), fits, strict=True):
         # A gene that is noisier than its model must not have more say for it.
