@@ -104,7 +104,8 @@ class _UnitVariants:
 
     def __rmatmul__(self, by_variant: np.ndarray) -> np.ndarray:
         gene = self.regression
-        return gene.adjusted((by_variant * self.gains) @ self.dosages * gene.scales)
+        # `@` would keep other threads waiting, as it does for any result of up to 500 numbers.
+        return gene.adjusted(np.dot(by_variant * self.gains, self.dosages) * gene.scales)
 
 
 def donor_directions(between: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
