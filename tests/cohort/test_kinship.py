@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from surgepic.cohort.kinship import pairs_to_part, related_pairs, to_leave_out
+from surgepic.cohort.kinship import Kinship, pairs_to_part, related_pairs, to_leave_out
 
 
 def people(rng, count, frequencies):
@@ -18,6 +18,19 @@ def child(rng, haplotypes, *parents):
 def pairs_of(calls):
     pairs = related_pairs(calls.astype(np.int8), np.arange(calls.shape[1]))
     return {(row.donor, row.other): row.kinship for row in pairs.itertuples()}
+
+
+def test_a_pair_s_kinship_is_king_s_over_the_variants_that_both_have():
+    rng = np.random.default_rng(1)
+    calls = people(rng, 9, rng.uniform(0.2, 0.8, 400)).sum(axis=0).astype(np.int8)
+    calls[:200][rng.random((200, 9)) < np.linspace(0.5, 0, 9)] = -1
+    donors = np.array([6, 0, 3])
+    for row, donor in zip(Kinship(calls).of(donors), donors, strict=True):
+        for other, kinship in enumerate(row):
+            pair = calls[:, [donor, other]].astype(int)
+            pair = pair[(pair >= 0).all(axis=1)]
+            expected = 0.5 - (np.diff(pair) ** 2).sum() / (4 * (pair == 1).sum(axis=0).min())
+            assert kinship == pytest.approx(expected)
 
 
 def test_relatives_are_found_in_two_ancestries_despite_missing_calls():

@@ -33,15 +33,26 @@ class Kinship:
         """These donors x all donors, each pair over the variants that both have."""
         distances, ours, theirs = np.zeros((3, len(donors), self._calls.shape[1]))
         for calls in np.array_split(self._calls, 1 + self._calls.size // BLOCK_VALUES):
-            present, values = (calls >= 0).astype(np.float32), calls.clip(0).astype(np.float32)
-            units = present if self._inbred else (calls == 1).astype(np.float32)
-            squares, own = values * values, present[:, donors].T
-            distances += squares[:, donors].T @ present + own @ squares
-            distances -= 2 * values[:, donors].T @ values
-            ours += units[:, donors].T @ present
-            theirs += own @ units
+            gaps, values = calls < 0, calls.clip(0).astype(np.float32)
+            distances += sum(_where_both_called(values * values, gaps, donors))
+            distances -= 2 * (values[:, donors].T @ values)
+            own, other = _where_both_called(~gaps if self._inbred else calls == 1, gaps, donors)
+            ours += own
+            theirs += other
         units = np.minimum(ours, theirs) * (self._variance if self._inbred else 1)
         return 0.5 - distances / (4 * np.where(units > 0, units, np.nan))
+
+
+def _where_both_called(
+    values: np.ndarray, gaps: np.ndarray, donors: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For these donors x all donors, the first's and the second's sum of `values`, 0 at gaps.
+
+    Each is a donor's total less what the other's gaps hide, so whole variants need no product.
+    """
+    totals, broken = values.sum(axis=0, dtype=np.float32), gaps.any(axis=1)
+    values, gaps = values[broken].astype(np.float32), gaps[broken].astype(np.float32)
+    return totals[donors, None] - values[:, donors].T @ gaps, totals - gaps[:, donors].T @ values
 
 
 def related_pairs(calls: np.ndarray, ranks: np.ndarray) -> pd.DataFrame:
