@@ -25,7 +25,7 @@ rule interpret_contexts:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1200, 2.5, of="expression"),
+        mem_mb=request(1200, 10, of="expression_pcs"),
         runtime=request(15, 0.01, of="expression"),
     params:
         columns=cohort.settings("batch", "ancestry", "cell_type"),

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from anndata import read_h5ad
 
+from surgepic import blocks
 from surgepic.genome.gene_sets import members_among
 from surgepic.interpret.annotations import ANNOTATION_COLUMNS, GROUP_COLUMNS, explain_contexts
 from surgepic.interpret.confounding import confounded_contexts
@@ -133,7 +134,9 @@ def test_no_context_gives_empty_tables():
 
 
 @pytest.mark.parametrize("contexts", [CONTEXTS, CONTEXTS[[]]])
-def test_the_h5ad_holds_contexts_and_labels_as_given(tmp_path, contexts):
+@pytest.mark.parametrize("block", [blocks.LARGE, (1, 7)], ids=["whole", "through a file"])
+def test_the_h5ad_holds_contexts_and_labels_as_given(tmp_path, monkeypatch, contexts, block):
+    monkeypatch.setattr(blocks, "LARGE", block)
     samples = SAMPLES.assign(sample_id=SAMPLES["barcode"])
     write_samples_h5ad(EXPRESSION, samples, GENES, {"X_surge": contexts}, tmp_path / "a.h5ad")
     data = read_h5ad(tmp_path / "a.h5ad")

@@ -3,20 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from surgepic.blocks import Matrix, by_row
 from surgepic.genome.gene_sets import GeneSets, enriched_by
 from surgepic.matrices import unit_rows
 
-VALUES_AT_ONCE = 2**23
 
-
-def correlations(rows: np.ndarray, contexts: np.ndarray) -> np.ndarray:
-    """Rows x K Pearson correlations, from rows x samples (maybe memory-mapped) and samples x K."""
+def correlations(rows: Matrix, contexts: np.ndarray) -> np.ndarray:
+    """Rows x K Pearson correlations, from rows x samples and samples x K."""
     unit = unit_rows(contexts.T).T
-    result = np.empty((len(rows), contexts.shape[1]))
-    step = max(1, VALUES_AT_ONCE // len(contexts))
-    for start in range(0, len(rows), step):
-        result[start : start + step] = unit_rows(rows[start : start + step].astype(float)) @ unit
-    return result
+    return by_row(lambda block: unit_rows(block.astype(float)) @ unit, rows)
 
 
 def pc_correlations(
@@ -35,7 +30,7 @@ def pc_correlations(
 
 
 def most_correlated_genes(
-    contexts: pd.DataFrame, expression: np.ndarray, genes: pd.DataFrame, count: int
+    contexts: pd.DataFrame, expression: Matrix, genes: pd.DataFrame, count: int
 ) -> pd.DataFrame:
     """`context gene_id symbol r`, strongest first. `genes` describes the rows of `expression`."""
     r = correlations(expression, contexts.to_numpy()).T

@@ -2,7 +2,6 @@
 
 import logging
 
-import numpy as np
 import pandas as pd
 
 from surgepic.errors import Files, Settings
@@ -12,7 +11,7 @@ from surgepic.interpret.confounding import confounded_contexts
 from surgepic.interpret.correlations import enriched_sets, most_correlated_genes, pc_correlations
 from surgepic.io.counts.metadata import annotation_name
 from surgepic.io.gene_sets import read_gene_sets
-from surgepic.io.results import read_parquet, write_tsv
+from surgepic.io.results import open_array, read_parquet, write_tsv
 from surgepic.seeds import generator
 from surgepic.work.cohort import write_samples_h5ad
 from surgepic.work.contexts import read_contexts
@@ -26,7 +25,7 @@ def interpret_contexts(
     fitted = read_contexts(files["contexts"])
     contexts = pd.DataFrame(fitted.contexts, columns=fitted.names)
     samples = read_parquet(files["samples"])
-    expression = np.load(files["expression"], mmap_mode="r")
+    expression = open_array(files["expression"])
     genes = read_parquet(files["genes"]).query("row >= 0").sort_values("row").drop(columns="row")
     expression_pcs = read_parquet(files["expression_pcs"]).reindex(samples.index)
     genotype_pcs = read_parquet(files["genotype_pcs"]).reindex(samples.index)

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from surgepic.blocks import Matrix, lazy, spans
 from surgepic.cohort.finish import Cohort
 from surgepic.cohort.pcs import prune, thin
 from surgepic.count_model.exposure import Exposure
@@ -81,23 +83,30 @@ def read_pruned_genotypes(
 
 
 def write_samples_h5ad(
-    expression: np.ndarray,
+    expression: Matrix,
     samples: pd.DataFrame,
     genes: pd.DataFrame,
     embeddings: Mapping[str, pd.DataFrame],
     path: FilePath,
 ) -> None:
     """`expression` is genes x samples. Each embedding has a row per sample, and goes in obsm."""
+    import h5py
     from anndata import AnnData
 
     data = AnnData(
-        np.ascontiguousarray(expression.T, np.float32),
         obs=_storable(samples.set_index("sample_id")),
         var=_storable(genes.set_index("gene_id")),
         obsm={name: table.to_numpy(float) for name, table in embeddings.items()},
     )
     with atomic(path) as partial:
         data.write_h5ad(partial)
+        # AnnData would need the whole matrix in memory.
+        by_sample = lazy(expression, Path(path).parent).T
+        with h5py.File(partial, "a") as file:
+            stored = file.create_dataset("X", by_sample.shape, np.float32)
+            stored.attrs.update({"encoding-type": "array", "encoding-version": "0.2.0"})
+            for rows in spans(by_sample, large=True):
+                stored[rows] = by_sample[rows]
 
 
 def read_donors(samples_path: FilePath) -> np.ndarray:
