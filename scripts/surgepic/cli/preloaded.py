@@ -1,4 +1,4 @@
-"""What nearly every job imports. The server that jobs are forked from imports it once for all."""
+"""What many jobs import. The server that jobs are forked from imports it once for all."""
 
 import gc
 import os
@@ -26,5 +26,7 @@ handler = signal.getsignal(signal.SIGINT)
 signal.signal(signal.SIGINT, signal.SIG_DFL if callable(handler) else handler)
 for library in LIBRARIES:
     import_module(library)
+# numba sets itself up at its first call, which each of a trait's dozens of jobs would repeat.
+import_module("numba").njit(lambda: 0)()
 signal.signal(signal.SIGINT, handler)
 gc.freeze()
