@@ -14,6 +14,8 @@ CHECKED_STEPS = (22, 28, 34, 40, 46, 54, 64, 80, 110, 150)
 TOLERANCE = 1e-11  # of |A v - value v| / value
 BREAKDOWN = 1e-8  # of a step's length against the first product's
 
+_kernel = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
+
 
 def leading_eigenvectors(matrix: np.ndarray, count: int) -> np.ndarray:
     """As rows, from the lower triangle of a positive semi-definite matrix."""
@@ -37,7 +39,28 @@ def leading_eigenvectors(matrix: np.ndarray, count: int) -> np.ndarray:
     return np.ascontiguousarray(np.linalg.eigh(np.tril(matrix))[1][:, -count:].T)
 
 
-@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
+@_kernel
+def _multiply(lower: np.ndarray, vector: np.ndarray, product: np.ndarray) -> None:
+    """Each entry serves its row and its column. Four rows share a pass over the two vectors."""
+    product[:] = 0
+    for top in range(len(lower) % 4, len(lower), 4):
+        a, b, c, d = lower[top], lower[top + 1], lower[top + 2], lower[top + 3]
+        va, vb, vc, vd = vector[top], vector[top + 1], vector[top + 2], vector[top + 3]
+        ta = tb = tc = td = 0.0
+        for k in range(top):
+            ea, eb, ec, ed, v = a[k], b[k], c[k], d[k], vector[k]
+            ta, tb, tc, td = ta + ea * v, tb + eb * v, tc + ec * v, td + ed * v
+            product[k] += ea * va + eb * vb + ec * vc + ed * vd
+        product[top], product[top + 1], product[top + 2], product[top + 3] = ta, tb, tc, td
+    # That leaves the blocks on the diagonal.
+    for row in range(len(lower)):
+        for column in range(max(0, row - (row - len(lower)) % 4), row):
+            product[row] += lower[row, column] * vector[column]
+            product[column] += lower[row, column] * vector[row]
+        product[row] += lower[row, row] * vector[row]
+
+
+@_kernel
 def _extend(
     matrix: np.ndarray,
     basis: np.ndarray,
@@ -50,12 +73,7 @@ def _extend(
     size = len(matrix)
     for step in range(first, stop):
         old, new = basis[step], basis[step + 1]
-        for row in range(size):
-            total = 0.0
-            for column in range(row):
-                total += matrix[row, column] * old[column]
-                new[column] += matrix[row, column] * old[row]
-            new[row] = total + matrix[row, row] * old[row]
+        _multiply(matrix, old, new)
         # In exact arithmetic it overlaps only the last two rows. Rounding brings back the others,
         # so a second pass takes out all.
         diagonal[step] = 0
