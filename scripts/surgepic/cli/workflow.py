@@ -26,7 +26,9 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
             return str(ours)
         return argument
 
-    return ["--snakefile", str(WORKFLOW / "Snakefile"), *map(bundled, arguments)]
+    # That scheduler starts large chromosomes first, so no core waits for one at the end.
+    defaults = ["--scheduler", "greedy", "--snakefile", str(WORKFLOW / "Snakefile")]
+    return [*defaults, *map(bundled, arguments)]
 
 
 def run(arguments: list[str], *, full_output: bool) -> int:
