@@ -31,7 +31,7 @@ rule sum_cell_types:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=total(request(1200, 2, of="expression"), request(0, 3, of="blocks")),
+        mem_mb=total(request(1200, 3, of="blocks"), unless_counts_are_summed),
         runtime=request(15, 0.01),
     params:
         settings=cohort.settings(

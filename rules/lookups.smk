@@ -193,6 +193,12 @@ def total(*requests):
     return lambda w, input, attempt: sum(part(w, input, attempt) for part in requests)
 
 
+def unless_counts_are_summed(w, input, attempt):
+    """The memory for expression, which the sums of cells' counts by type do not read."""
+    summed = input.blocks and cohort.of(w)["model"] != "gaussian"
+    return amount(0, 0 if summed else 2, input.expression, attempt)
+
+
 def figure_files(*names):
     """A rule's outputs: `NAME_pdf`, `NAME_png` and `NAME_tsv`."""
     files = {}
