@@ -25,6 +25,11 @@ def findings_with(demo, path, change, **cohort_settings):
         (f"{COHORT}/surge/elbo.tsv", lambda rows: rows.assign(sweep=2000), "had not converged"),
         (f"{COHORT}/surge/elbo.tsv", lambda rows: rows.assign(contexts=20), "Raise `max_contexts`"),
         (f"{COHORT}/surge/variance.tsv", lambda rows: rows.assign(fold_agreement=0.1), "loses"),
+        (
+            f"{COHORT}/surge/annotations.tsv",
+            lambda rows: rows.assign(r2_adjusted=0.9),
+            "context_1 and context_2 are contrasts between several cell types",
+        ),
         (f"{COHORT}/interactions/genes.tsv", lambda rows: rows.assign(efdr=0.07), "least is 0.07"),
         (f"{LINK}/coloc.tsv", lambda rows: rows.assign(status="too few"), "reason: too few."),
         (f"{LINK}/bridge.tsv", lambda rows: rows.assign(status="too few"), "reason: too few."),

@@ -11,6 +11,8 @@ from surgepic.epic.gene_table import gaps_in_scores, gaps_in_variants
 from surgepic.errors import Settings
 from surgepic.genome.signatures import LEAST_SHOWN
 from surgepic.genome.variants import chromosomes_in_words
+from surgepic.interpret.confounding import MOSTLY
+from surgepic.io.counts.metadata import annotation_name
 from surgepic.links.coloc_tables import UNTAGGED
 from surgepic.links.trait_signals import DISAGREES
 from surgepic.pvalues import SIGNIFICANCE
@@ -186,6 +188,15 @@ def _cautions(run: Run, folder: str, settings: Settings) -> Iterator[str]:
     unshown = listed(variance.loc[variance["expression_r2"] < LEAST_SHOWN, "context"])
     if unshown and settings["from_counts"]:
         yield f"expression says little of {unshown}, so use pseudocells' values, not single cells'."
+    if settings["cell_type"]:
+        rows = run.table(f"{folder}/surge/annotations.tsv")
+        rows = rows[rows["annotation"] == annotation_name(settings["cell_type"])]
+        if len(of_types := rows.loc[rows["r2_adjusted"] > MOSTLY, "context"]) > 1:
+            yield (
+                f"{listed(of_types)} are contrasts between several cell types, so an interaction "
+                "with one need not be specific to the type that it names. Compare the gene's "
+                "effects by type."
+            )
 
 
 def _trait(run: Run, name: str) -> Iterator[str]:
