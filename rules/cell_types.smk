@@ -31,7 +31,12 @@ rule sum_cell_types:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=total(request(1200, 3, of="blocks"), unless_counts_are_summed),
+        mem_mb=total(
+            request(1200, 3, of="blocks"),
+            request(0, 30, of="cells"),
+            request(0, 4, of="covariates"),
+            unless_counts_are_summed,
+        ),
         runtime=request(15, 0.01),
     params:
         settings=cohort.settings(

@@ -54,7 +54,7 @@ use rule check_donors as check_donors_of_cells with:
     wildcard_constraints:
         cohort=one_of(NAMES.cell_cohorts),
     resources:
-        mem_mb=request(1700, 2.2, of="scaled"),
+        mem_mb=total(request(1700, 2.2, of="scaled"), request(0, 25, of="cells")),
         runtime=total(request(15, 0.02, of="expression"), request(0, 0.05, of="dosages")),
 
 

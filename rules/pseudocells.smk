@@ -91,7 +91,7 @@ rule gather_pseudocells:
         "../envs/surgepic.yaml"
     threads: 4
     resources:
-        mem_mb=request(1500, 1),
+        mem_mb=total(request(1500, 1), request(0, 30, of="cells")),
         runtime=request(15, 0.02),
     params:
         settings=cohort.settings(

@@ -26,7 +26,7 @@ rule place_cells:
         "../envs/surgepic.yaml"
     threads: 1
     resources:
-        mem_mb=request(1900, 0.15, of="expression"),
+        mem_mb=total(request(1900, 0.15, of="expression"), request(0, 35, of="cells")),
         runtime=request(15, 0.01, of="expression"),
     params:
         settings=cohort.settings(

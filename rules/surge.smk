@@ -55,7 +55,11 @@ rule training_pairs:
         "../envs/surgepic.yaml"
     threads: beside_others(threads_for("counts", 500))
     resources:
-        mem_mb=total(request(1500, 0.5, of="counts"), request(0, 2.3, of="expression")),
+        mem_mb=total(
+            request(1500, 0.5, of="counts"),
+            request(0, 2.3, of="expression"),
+            request(0, 10, of="covariates"),
+        ),
         runtime=request(10, 0.02, of="expression"),
     params:
         settings=cohort.settings(
