@@ -90,3 +90,12 @@ def test_the_types_that_stand_apart_are_named(effects, differing):
     rows = compared(expression, dosages, [np.arange(DONORS)] * len(effects), covariates)
     named = rows.groupby("gene_id")["differs"].apply(lambda own: np.flatnonzero(own).tolist())
     assert np.mean([own == differing for own in named]) >= 0.9
+
+
+def test_a_type_that_tests_none_of_the_chosen_variants_has_no_row():
+    rng = np.random.default_rng(0)
+    dosages = rng.binomial(2, 0.4, (3, 1, DONORS))
+    dosages[..., :20] = 0
+    donors = [np.arange(DONORS), np.arange(20)]
+    rows = compared(rng.normal(size=(3, 2, DONORS)), dosages, donors, np.empty((DONORS, 0)))
+    assert list(rows["cell_type"]) == ["type 0"] * 3

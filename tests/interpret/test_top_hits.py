@@ -68,3 +68,14 @@ def test_many_covariates_do_not_flatten_the_picture_of_an_eqtl(counted):
             profile = count_profile(counts, *rest, Exposure(np.ones(100)))
         slopes.append(np.polyfit(profile["genotype"], profile["mean"], 1)[0])
     assert np.mean(slopes) == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("each", [1, 20])
+@pytest.mark.parametrize("change", [-1, 1])
+def test_a_large_change_in_a_rare_type_is_drawn_at_its_size(each, change):
+    rng, donors = np.random.default_rng(0), np.arange(6000) // each
+    dosages, rare = rng.binomial(2, 0.3, 6000)[donors], 1.0 * (rng.random(6000) < 0.15)
+    counts = rng.poisson(30 * np.exp(change * rare * dosages)).astype(float)
+    profile = count_profile(counts, dosages, rare, donors, rare[:, None], Exposure(np.ones(6000)))
+    means = profile.query("position == 1").set_index("genotype")["mean"]
+    assert np.diff(means) == pytest.approx([change, change], abs=0.15)

@@ -20,7 +20,7 @@ phi and psi take scoring steps on squared residuals, whose means allow for what 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -38,6 +38,7 @@ MOST_AMBIENT = 0.95
 AMBIENT_ERROR = 0.35
 RIDGE = 1.0  # a gene can be silent in a whole cell type, which would send W to infinity
 LONGEST_RISE = 2.0  # of a log mean, in one step
+LARGEST_EFFECT = 4.0  # that a fit is made around
 # One stray count where none is expected must not outweigh the rest of the study.
 LEAST_VARIANCE = 0.005
 MISSING_WEIGHT = 1e-6  # not 0, so that a donor with no value still has sums
@@ -120,7 +121,7 @@ class CountFitter:
     ) -> None:
         self.exposure, self._intercepts = exposure, intercepts
         # In order of donor, so that a donor's sums are over a slice.
-        order = np.argsort(donors, kind="stable")
+        self._order = order = np.argsort(donors, kind="stable")
         self._taken = order if samples is None else samples[order]
         self._back = None if (np.diff(order) == 1).all() else order.argsort()
         self._sizes, self._donors = exposure.sizes[self._taken], donors[order]
@@ -146,8 +147,11 @@ class CountFitter:
         return last[1]
 
     def around(self, counts: np.ndarray, effects: np.ndarray) -> Working:
-        """The fit given genes x donors of log fold changes, which the response then lacks."""
-        return self._fit(np.asarray(counts, float) / self.exposure.unit, effects[:, self._donors])
+        """The fit given genes x samples of log fold changes, which the response includes."""
+        effects = effects.clip(-LARGEST_EFFECT, LARGEST_EFFECT)
+        by_donor = effects if self._back is None else effects[:, self._order]
+        working = self._fit(np.asarray(counts, float) / self.exposure.unit, by_donor)
+        return replace(working, response=working.response + effects)
 
     def _fit(self, counts: np.ndarray, effects: np.ndarray | None = None) -> Working:
         if counts.shape[1] != len(self.exposure.sizes):

@@ -14,6 +14,7 @@ from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.donor_level import DonorRegression
 from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.model.genotypes import Genotypes, Rows, Window
+from surgepic.eqtl.model.strong import Lead, fit_in_full
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.genome.susie import FineMap
 from surgepic.ledger import TESTED
@@ -160,8 +161,7 @@ def _test_batch(
         variants = Window(partial(_prepared, chromosome, analysis), _span(run), max(block, 1))
         if 0 < len(variants.rows) * design.n_donors <= HELD_VALUES:
             variants = variants.held()
-        outcomes = _outcomes(analysis, run, islice(sums, len(run)), variants)
-        for gene, outcome in zip(run, outcomes, strict=True):
+        for gene, outcome in _outcomes(analysis, run, islice(sums, len(run)), variants):
             untested = partial(_untested, gene)
             if isinstance(outcome, str):
                 yield from (untested(c, outcome) for c in analysis.contexts or [analysis.label])
@@ -188,19 +188,32 @@ def _of_donors(dosages: np.ndarray, donors: np.ndarray | None) -> np.ndarray:
 
 def _outcomes(
     analysis: Analysis, genes: list[_Gene], sums: Iterator[GeneSums], variants: Window
-) -> Iterator[tuple[GeneSums, Effects] | str]:
-    """Each gene's tests, or why it has none."""
+) -> Iterator[tuple[_Gene, tuple[GeneSums, Effects] | str]]:
+    """Each gene's tests, or why it has none. Strong ones come last, as they are fitted together."""
     scan = analysis.scan
     if isinstance(scan, StandardScan) and scan.shares_work:
-        yield from _test_together(scan, genes, list(sums), variants)
+        yield from zip(genes, _test_together(scan, genes, list(sums), variants), strict=True)
         return
+    strong, leads = [], []
     for gene, own in zip(genes, sums, strict=True):
-        if isinstance(scan, StandardScan):
-            test = partial(scan.test_genes, [own])
-        else:
-            test = partial(scan.test_prepared, own, shuffles=analysis.shuffles)
+        if obstacle := _obstacle(scan.design, own, gene):
+            yield gene, obstacle
+            continue
         window = replace(variants, rows=gene.window)
-        yield _obstacle(scan.design, own, gene) or (own, _test_in_blocks(test, window))
+        test = partial(_test_window, analysis, window)
+        if lead := Lead.if_strong(scan.design, own, effects := test(own), test, window):
+            strong.append(gene)
+            leads.append(lead)
+        else:
+            yield gene, (own, effects)
+    for at, own, effects in fit_in_full(scan.design, leads):
+        yield strong[at], (own, effects)
+
+
+def _test_window(analysis: Analysis, window: Window, gene: GeneSums) -> Effects:
+    if isinstance(scan := analysis.scan, StandardScan):
+        return _test_in_blocks(partial(scan.test_prepared, gene), window)
+    return _test_in_blocks(partial(scan.test_prepared, gene, shuffles=analysis.shuffles), window)
 
 
 def _test_together(

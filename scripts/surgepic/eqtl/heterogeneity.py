@@ -8,12 +8,13 @@ tr(P_t P_s), where P projects them out. With the estimates' precision W, the eff
 may choose the variant. Where it is too weak to, the strongest test does, and Q's p pays for every
 variant.
 
-A scan of counts takes one step from no effect, which errs for a large effect, and by more where
-counts are low. That would pass for heterogeneity, so the chosen variant is fitted in full.
+A scan of counts errs for a large effect unless it is a type's strong lead, and by more where counts
+are low. That would pass for heterogeneity, so the chosen variant is fitted in full in every type.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -21,13 +22,14 @@ import numpy as np
 
 from surgepic.eqtl.cis import Analysis, Chromosome, GeneTests
 from surgepic.eqtl.leads import strongest
+from surgepic.eqtl.model.strong import Lead, fit_in_full
 from surgepic.eqtl.scans import StandardScan
-from surgepic.matrices import centred
 from surgepic.pvalues import SIGNIFICANCE, log10_p_of_f, log10_p_of_t, log10_p_of_z
 
 LEAST_EIGENVALUE = 0.05  # of correlations that were estimated pair by pair
 FURTHER_TYPE_P = 0.01
-GENES_AT_ONCE, MOST_STEPS, SETTLED, LARGEST_EFFECT = 200, 4, 0.1, 4.0
+GENES_AT_ONCE = 200
+SETTLED = 0.1  # in standard errors
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ class TypeComparison:
             values = self._chromosome.expression(row_of[[one.gene_id for one in genes]].to_numpy())
             dosages = self._chromosome.dosages(np.array([one.variant_row for one in genes]))
             fits = {
-                name: _fit_in_full(analysis, values, dosages, [g.effects.get(name) for g in genes])
+                name: _fit_type(analysis, values, dosages, [g.effects.get(name) for g in genes])
                 for name, analysis in self._analyses.items()
             }
             for at, gene in enumerate(genes):
@@ -172,33 +174,29 @@ class TypeComparison:
         return padded
 
 
-def _fit_in_full(
+def _fit_type(
     analysis: Analysis, values: np.ndarray, dosages: np.ndarray, effects: list[float | None]
 ) -> dict[int, _Fitted]:
     """By its place, each gene on its own variant, from the scan's effect if it has one."""
     scan, design = analysis.scan, analysis.scan.design
     assert isinstance(scan, StandardScan)
-    beta, dosages = np.array(effects, float), dosages[:, analysis.donors]
-    live, fits = np.flatnonzero(~np.isnan(beta)), {}
-    for _ in range(MOST_STEPS):
-        if not len(live):
-            break
-        beta[live] = beta[live].clip(-LARGEST_EFFECT, LARGEST_EFFECT) if design.fitter else 0
-        if design.fitter:
-            given = centred(dosages[live]) * beta[live, None]
-            genes = design.weighted_sums(design.fitter.around(values[live], given))
-        else:
-            genes = design.each_gene(values[live], analysis.samples)
-        moving = []
-        for at, gene in zip(live, genes, strict=True):
-            step = scan.test(gene, dosages[[at]])
-            if np.isfinite(se := step.se.item()):
-                beta[at] += step.beta.item()
-                model = scan.donor_regression(gene)
-                shape = model.doubt, model.variants(dosages[[at]])[0], model.response
-                fits[int(at)] = _Fitted(beta[at], se, step.df.item(), *shape)
-            moving.append(bool(design.fitter) and abs(step.beta.item()) > SETTLED * se)
-        live = live[moving]
+    dosages, leads = dosages[:, analysis.donors], {}
+    for at, beta in enumerate(effects):
+        if beta is not None:
+            variant = scan.prepare(dosages[[at]])
+            test = partial(scan.test_prepared, genotypes=variant)
+            leads[at] = Lead(values[at], variant, np.array([beta]), test)
+    places, fits = list(leads), {}
+    if design.fitter:
+        found = fit_in_full(design, list(leads.values()), SETTLED)
+    else:
+        genes = enumerate(design.each_gene(values[places], analysis.samples))
+        found = ((at, gene, leads[places[at]].test(gene)) for at, gene in genes)
+    for at, gene, own in found:
+        if np.isfinite(se := own.se.item()):
+            model = scan.donor_regression(gene)
+            shape = model.doubt, model.variants(dosages[[places[at]]])[0], model.response
+            fits[places[at]] = _Fitted(own.beta.item(), se, own.df.item(), *shape)
     return fits
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +26,7 @@ from surgepic.eqtl.model.refit import MixedModel
 from surgepic.eqtl.model.relatives import inflation, term_inflation
 from surgepic.eqtl.model.scoring import NullFitter
 from surgepic.eqtl.model.shuffles import shuffled_p
+from surgepic.eqtl.model.strong import tested_in_full
 
 # For 100 donors, these keep z within 1% (intercept) and 5% (slopes) of each variant's full fit.
 INTERCEPT_TOLERANCE = 0.02
@@ -81,7 +83,12 @@ class StandardScan:
 
     def test(self, gene: GeneSums, dosages: np.ndarray) -> Effects:
         """The effects (variants x 1) of variants x donors dosages."""
-        return self.test_genes([gene], self.prepare(dosages))
+        genotypes = self.prepare(dosages)
+        test = partial(self.test_prepared, genotypes=genotypes)
+        return tested_in_full(self.design, gene, test, genotypes)
+
+    def test_prepared(self, gene: GeneSums, genotypes: Genotypes) -> Effects:
+        return self.test_genes([gene], genotypes)
 
     def prepare(self, dosages: np.ndarray) -> Genotypes:
         centred = _centre(dosages, self.design)
@@ -199,7 +206,9 @@ class InteractionScan:
         `permuted` replaces the dosages in the interaction terms only. Each column of `shuffles`
         (donors x draws) is an order of the donors, for which to make a null draw.
         """
-        return self.test_prepared(gene, self.prepare(dosages, permuted, shuffles), shuffles)
+        genotypes = self.prepare(dosages, permuted, shuffles)
+        test = partial(self.test_prepared, genotypes=genotypes, shuffles=shuffles)
+        return tested_in_full(self.design, gene, test, genotypes)
 
     def prepare(
         self,

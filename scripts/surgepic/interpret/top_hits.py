@@ -11,6 +11,7 @@ from surgepic.positions import bins_along
 BINS = 5
 LEAST_DONORS = 2
 LARGEST_SE = 1.0  # of a log fold change; a gene that is silent in a bin has no point there
+FITS = 3  # each around the last, since the response of the first stretches a large rise
 POINT = ["genotype", "position"]
 
 
@@ -27,7 +28,8 @@ def genotype_profile(
     in a bin, however many samples it has there.
     """
     samples = _binned(dosages, context, donors)
-    samples["residual"] = _adjusted(expression, np.ones(len(context)), dosages, context, covariates)
+    explained, _ = _fitted(expression, np.ones(len(context)), dosages, context, covariates)
+    samples["residual"] = expression - explained
     donor_means = samples.groupby([*POINT, "donor"])["residual"].mean()
     profile = donor_means.groupby(POINT).agg(mean="mean", se="sem", n_donors="size")
     return profile[profile["n_donors"] >= LEAST_DONORS].reset_index()
@@ -48,9 +50,13 @@ def count_profile(
     """
     basis = covariate_basis(np.column_stack([covariates, context]))
     repeated = len(donors) > donors.max() + 1
-    fit = CountFitter(exposure, donors, basis, "donor" if repeated else "sample").fit(counts[None])
-    weight = fit.weights[0]
-    response = _adjusted(fit.response[0], weight, dosages, context, covariates)
+    fitter = CountFitter(exposure, donors, basis, "donor" if repeated else "sample")
+    effects = np.zeros(len(donors))
+    for _ in range(FITS):
+        fit = fitter.around(counts[None], effects[None])
+        weight = fit.weights[0]
+        explained, effects = _fitted(fit.response[0], weight, dosages, context, covariates)
+    response = fit.response[0] - explained
     samples = _binned(dosages, context, donors).assign(weight=weight, total=weight * response)
     sums = samples[~np.isnan(counts)].groupby([*POINT, "donor"]).sum()
     values, weights = sums["total"] / sums["weight"], sums["weight"]
@@ -76,23 +82,24 @@ def count_profile(
     return profile[(n >= LEAST_DONORS) & (profile["se"] <= LARGEST_SE)].reset_index()
 
 
-def _adjusted(
+def _fitted(
     values: np.ndarray,
     weights: np.ndarray,
     dosages: np.ndarray,
     context: np.ndarray,
     covariates: np.ndarray,
-) -> np.ndarray:
-    """The values less what the covariates and the context explain beside the genotype's terms.
+) -> tuple[np.ndarray, np.ndarray]:
+    """What the covariates and the context explain, and what the genotype's terms do.
 
     Fitted without those terms, covariates would take up part of the eQTL, and flatten its picture.
     """
     genotype = dosages - np.average(dosages, weights=weights)
     others = np.column_stack([np.ones(len(context)), covariates, context])
-    roots = np.sqrt(weights)
-    design = np.column_stack([others, genotype, genotype * context]) * roots[:, None]
+    terms, roots = np.column_stack([genotype, genotype * context]), np.sqrt(weights)
+    design = np.column_stack([others, terms]) * roots[:, None]
     # Contexts may be among the covariates too, in single precision.
-    return values - others @ np.linalg.lstsq(design, values * roots, rcond=1e-6)[0][:-2]
+    effects = np.linalg.lstsq(design, values * roots, rcond=1e-6)[0]
+    return others @ effects[:-2], terms @ effects[-2:]
 
 
 def _binned(dosages: np.ndarray, context: np.ndarray, donors: np.ndarray) -> pd.DataFrame:

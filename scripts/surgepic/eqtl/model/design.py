@@ -9,7 +9,7 @@ Z'S is kept.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class GeneSums:
     cross: np.ndarray  # Z'S: donors x terms x columns
     of_donors: np.ndarray  # B
     doubt: np.ndarray | None = None  # by term: the slope of `Working.doubt` on it
+    counts: np.ndarray | None = None  # as given, for a fit around a strong variant
     fits: dict[Any, Any] = field(default_factory=dict)  # without a variant, by their fitter
 
     def summed_covariates(self) -> np.ndarray:
@@ -66,6 +67,7 @@ class Design:
         _require_standardised(contexts)
         terms = np.column_stack([np.ones(len(donors)), contexts])
         self.terms, (self.n_samples, self.n_terms) = terms, terms.shape
+        self.donors, self.largest_terms = donors, np.abs(terms).max(axis=0)
         x = columns or Columns(covariate_basis(np.column_stack([covariates, contexts])), donors)
         self.columns, self.basis, self.counts = x, x.basis, x.counts
         self.n_donors, self.residual_df = len(x.counts), self.n_samples - x.rank
@@ -88,7 +90,9 @@ class Design:
     ) -> Iterator[GeneSums]:
         """As `gene_sums`, one at a time. `samples` are the block's columns that the design has."""
         if self.fitter:
-            yield from self.weighted_sums(self.fitter.fit(expression))
+            genes = self.weighted_sums(self.fitter.fit(expression))
+            for counts, gene in zip(expression, genes, strict=True):
+                yield replace(gene, counts=counts)
             return
         values = np.asarray(expression if samples is None else expression.take(samples, 1), float)
         require_finite(values, "expression values")
