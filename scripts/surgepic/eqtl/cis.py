@@ -13,8 +13,8 @@ from surgepic.eqtl.lead_null import LeadNull
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.donor_level import DonorRegression
 from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.full_fit import Scanned, at_full_size
 from surgepic.eqtl.model.genotypes import Genotypes, Rows, Window
-from surgepic.eqtl.model.strong import Lead, fit_in_full
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.genome.susie import FineMap
 from surgepic.ledger import TESTED
@@ -161,13 +161,48 @@ def _test_batch(
         variants = Window(partial(_prepared, chromosome, analysis), _span(run), max(block, 1))
         if 0 < len(variants.rows) * design.n_donors <= HELD_VALUES:
             variants = variants.held()
-        for gene, outcome in _outcomes(analysis, run, islice(sums, len(run)), variants):
+        outcomes = _outcomes(analysis, run, islice(sums, len(run)), variants)
+        waiting, scanned = [], []  # genes to be fitted in full, which is quicker together
+        for gene, outcome in zip(run, outcomes, strict=True):
             untested = partial(_untested, gene)
             if isinstance(outcome, str):
                 yield from (untested(c, outcome) for c in analysis.contexts or [analysis.label])
+                continue
+            (own, effects), window = outcome, replace(variants, rows=gene.window)
+            tests = _by_context(gene, window, chromosome, analysis, own, effects)
+            by_term = dict(enumerate(tests, start=1 if analysis.contexts else 0))
+            leads = _leads(by_term, window) if analysis.permuted_donors is None else {}
+            if leads and own.counts is not None:
+                waiting.append(by_term)
+                scanned.append(Scanned(own.counts, window, effects, leads))
             else:
-                window = replace(variants, rows=gene.window)
-                yield from _by_context(gene, window, chromosome, analysis, *outcome)
+                yield from by_term.values()
+        for by_term, one, effects in zip(
+            waiting, scanned, at_full_size(analysis.scan, scanned), strict=True
+        ):
+            for term, found in by_term.items():
+                tested = found.variant_rows - one.window.rows.start
+                sizes = _sizes(effects, tested, term) if found.columns else {}
+                yield replace(found, columns=found.columns | sizes)
+
+
+def _leads(by_term: dict[int, GeneTests], window: Window) -> dict[int, int]:
+    """The places of the leads that can be discoveries."""
+    return {
+        term: tests.variant_rows[np.argmin(tests.columns["log10_p"] - level.log10_weights)]
+        - window.rows.start
+        for term, tests in by_term.items()
+        if (level := tests.gene) and 10**level.log10_p <= SIGNIFICANCE
+    }
+
+
+def _sizes(effects: Effects, tested: np.ndarray, term: int) -> dict[str, np.ndarray]:
+    return {
+        "beta_main": effects.beta[tested, 0],
+        "se_main": effects.se[tested, 0],
+        "beta": effects.beta[tested, term],
+        "se": effects.se[tested, term],
+    }
 
 
 def _prepared(chromosome: Chromosome, analysis: Analysis, rows: Rows) -> Genotypes:
@@ -188,32 +223,19 @@ def _of_donors(dosages: np.ndarray, donors: np.ndarray | None) -> np.ndarray:
 
 def _outcomes(
     analysis: Analysis, genes: list[_Gene], sums: Iterator[GeneSums], variants: Window
-) -> Iterator[tuple[_Gene, tuple[GeneSums, Effects] | str]]:
-    """Each gene's tests, or why it has none. Strong ones come last, as they are fitted together."""
+) -> Iterator[tuple[GeneSums, Effects] | str]:
+    """Each gene's tests, or why it has none."""
     scan = analysis.scan
     if isinstance(scan, StandardScan) and scan.shares_work:
-        yield from zip(genes, _test_together(scan, genes, list(sums), variants), strict=True)
+        yield from _test_together(scan, genes, list(sums), variants)
         return
-    strong, leads = [], []
     for gene, own in zip(genes, sums, strict=True):
-        if obstacle := _obstacle(scan.design, own, gene):
-            yield gene, obstacle
-            continue
-        window = replace(variants, rows=gene.window)
-        test = partial(_test_window, analysis, window)
-        if lead := Lead.if_strong(scan.design, own, effects := test(own), test, window):
-            strong.append(gene)
-            leads.append(lead)
+        if isinstance(scan, StandardScan):
+            test = partial(scan.test_prepared, own)
         else:
-            yield gene, (own, effects)
-    for at, own, effects in fit_in_full(scan.design, leads):
-        yield strong[at], (own, effects)
-
-
-def _test_window(analysis: Analysis, window: Window, gene: GeneSums) -> Effects:
-    if isinstance(scan := analysis.scan, StandardScan):
-        return _test_in_blocks(partial(scan.test_prepared, gene), window)
-    return _test_in_blocks(partial(scan.test_prepared, gene, shuffles=analysis.shuffles), window)
+            test = partial(scan.test_prepared, own, shuffles=analysis.shuffles)
+        window = replace(variants, rows=gene.window)
+        yield _obstacle(scan.design, own, gene) or (own, _test_in_blocks(test, window))
 
 
 def _test_together(
@@ -269,15 +291,7 @@ def _by_context(
             continue
         df = effects.df[tested, term]
         log10_p = log10_p_of_t(effects.statistic[tested, term], df)
-        columns = {
-            "beta_main": effects.beta[tested, 0],
-            "se_main": effects.se[tested, 0],
-            "beta": effects.beta[tested, term],
-            "se": effects.se[tested, term],
-            "df": df,
-            "p": 10.0**log10_p,
-            "log10_p": log10_p,
-        }
+        columns = _sizes(effects, tested, term) | {"df": df, "p": 10.0**log10_p, "log10_p": log10_p}
         if effects.correlations is not None:
             columns["r_main"] = effects.correlations[tested, 0, term]
         rows = gene.window.start + tested

@@ -8,13 +8,12 @@ tr(P_t P_s), where P projects them out. With the estimates' precision W, the eff
 may choose the variant. Where it is too weak to, the strongest test does, and Q's p pays for every
 variant.
 
-A scan of counts errs for a large effect unless it is a type's strong lead, and by more where counts
+A scan of counts errs for a large effect unless it is an eGene's lead, and by more where counts
 are low. That would pass for heterogeneity, so the chosen variant is fitted in full in every type.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -22,7 +21,7 @@ import numpy as np
 
 from surgepic.eqtl.cis import Analysis, Chromosome, GeneTests
 from surgepic.eqtl.leads import strongest
-from surgepic.eqtl.model.strong import Lead, fit_in_full
+from surgepic.eqtl.model.full_fit import Lead, fit_in_full
 from surgepic.eqtl.scans import StandardScan
 from surgepic.pvalues import SIGNIFICANCE, log10_p_of_f, log10_p_of_t, log10_p_of_z
 
@@ -183,15 +182,13 @@ def _fit_type(
     dosages, leads = dosages[:, analysis.donors], {}
     for at, beta in enumerate(effects):
         if beta is not None:
-            variant = scan.prepare(dosages[[at]])
-            test = partial(scan.test_prepared, genotypes=variant)
-            leads[at] = Lead(values[at], variant, np.array([beta]), test)
+            leads[at] = Lead(values[at], scan.prepare(dosages[[at]]), np.array([beta]))
     places, fits = list(leads), {}
     if design.fitter:
-        found = fit_in_full(design, list(leads.values()), SETTLED)
+        found = fit_in_full(scan, list(leads.values()), SETTLED)
     else:
         genes = enumerate(design.each_gene(values[places], analysis.samples))
-        found = ((at, gene, leads[places[at]].test(gene)) for at, gene in genes)
+        found = ((at, gene, scan.test(gene, dosages[[places[at]]])) for at, gene in genes)
     for at, gene, own in found:
         if np.isfinite(se := own.se.item()):
             model = scan.donor_regression(gene)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +14,7 @@ from surgepic.eqtl.model.clustered import clustered_effects
 from surgepic.eqtl.model.design import Design, GeneSums
 from surgepic.eqtl.model.donor_level import DonorRegression, donor_directions
 from surgepic.eqtl.model.effects import Effects
+from surgepic.eqtl.model.full_fit import sized_alone
 from surgepic.eqtl.model.genotypes import Genotypes
 from surgepic.eqtl.model.inversion import LARGEST_INFLATION, RIDGE
 from surgepic.eqtl.model.mixed_model import (
@@ -26,7 +26,6 @@ from surgepic.eqtl.model.refit import MixedModel
 from surgepic.eqtl.model.relatives import inflation, term_inflation
 from surgepic.eqtl.model.scoring import NullFitter
 from surgepic.eqtl.model.shuffles import shuffled_p
-from surgepic.eqtl.model.strong import tested_in_full
 
 # For 100 donors, these keep z within 1% (intercept) and 5% (slopes) of each variant's full fit.
 INTERCEPT_TOLERANCE = 0.02
@@ -84,8 +83,7 @@ class StandardScan:
     def test(self, gene: GeneSums, dosages: np.ndarray) -> Effects:
         """The effects (variants x 1) of variants x donors dosages."""
         genotypes = self.prepare(dosages)
-        test = partial(self.test_prepared, genotypes=genotypes)
-        return tested_in_full(self.design, gene, test, genotypes)
+        return sized_alone(self, gene, genotypes, self.test_prepared(gene, genotypes))
 
     def test_prepared(self, gene: GeneSums, genotypes: Genotypes) -> Effects:
         return self.test_genes([gene], genotypes)
@@ -207,8 +205,7 @@ class InteractionScan:
         (donors x draws) is an order of the donors, for which to make a null draw.
         """
         genotypes = self.prepare(dosages, permuted, shuffles)
-        test = partial(self.test_prepared, genotypes=genotypes, shuffles=shuffles)
-        return tested_in_full(self.design, gene, test, genotypes)
+        return sized_alone(self, gene, genotypes, self.test_prepared(gene, genotypes, shuffles))
 
     def prepare(
         self,

@@ -35,7 +35,7 @@ class GeneSums:
     cross: np.ndarray  # Z'S: donors x terms x columns
     of_donors: np.ndarray  # B
     doubt: np.ndarray | None = None  # by term: the slope of `Working.doubt` on it
-    counts: np.ndarray | None = None  # as given, for a fit around a strong variant
+    counts: np.ndarray | None = None  # as given, for a fit around a lead variant
     fits: dict[Any, Any] = field(default_factory=dict)  # without a variant, by their fitter
 
     def summed_covariates(self) -> np.ndarray:

@@ -70,6 +70,11 @@ def _model(cohort: Evidence) -> Iterator[str]:
         "The count model had a log link, a size-factor offset and the variance μ + φμ², so effects "
         "are natural-log fold changes per allele."
     )
+    yield (
+        "Variants were tested by one scoring step from each gene's fit without genotype. Where a "
+        f"gene's p-value was at most {SIGNIFICANCE:g}, its lead variant's effect was fitted in "
+        "full, and the standard error scaled to keep the test statistic."
+    )
     model = cohort.table("model.tsv").iloc[0]
     if model["ambient"] > 0:
         source = "as set"
