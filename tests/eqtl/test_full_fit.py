@@ -65,6 +65,19 @@ def test_intervals_hold_a_large_interaction(donors, each, change):
     assert (0.4 if each == 1 else 0.7) < z.std() < 1.3
 
 
+@pytest.mark.parametrize("change", [-1, 1])
+def test_intervals_along_the_context_hold_the_effect_in_both_types(change):
+    study, z = RareType(300, 10, change), []
+    scan, ends = study.interactions(), np.vander(np.unique(study.context), 2, increasing=True)
+    for gene, row in zip(scan.design.gene_sums(study.counts), study.dosages, strict=True):
+        found = scan.test(gene, row[None])
+        covariance = found.correlations[0] * np.outer(found.se, found.se)
+        misses = ends @ found.beta[0] - [0.2, 0.2 + change]
+        z.append(misses / np.sqrt(np.diag(ends @ covariance @ ends.T)))
+    assert_allclose(np.mean(z, axis=0), 0, atol=0.5)
+    assert_allclose(np.std(z, axis=0), 1, atol=0.3)
+
+
 def test_intervals_hold_a_large_effect_on_a_sparse_gene():
     study = RareType(2000, 10, change=0, main=1.2, level=0.3)
     z, first = errors(study.standard(), study.counts, study.dosages, 1.2)

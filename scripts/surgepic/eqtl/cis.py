@@ -197,12 +197,15 @@ def _leads(by_term: dict[int, GeneTests], window: Window) -> dict[int, int]:
 
 
 def _sizes(effects: Effects, tested: np.ndarray, term: int) -> dict[str, np.ndarray]:
-    return {
+    sizes = {
         "beta_main": effects.beta[tested, 0],
         "se_main": effects.se[tested, 0],
         "beta": effects.beta[tested, term],
         "se": effects.se[tested, term],
     }
+    if effects.correlations is not None:
+        sizes["r_main"] = effects.correlations[tested, 0, term]
+    return sizes
 
 
 def _prepared(chromosome: Chromosome, analysis: Analysis, rows: Rows) -> Genotypes:
@@ -292,8 +295,6 @@ def _by_context(
         df = effects.df[tested, term]
         log10_p = log10_p_of_t(effects.statistic[tested, term], df)
         columns = _sizes(effects, tested, term) | {"df": df, "p": 10.0**log10_p, "log10_p": log10_p}
-        if effects.correlations is not None:
-            columns["r_main"] = effects.correlations[tested, 0, term]
         rows = gene.window.start + tested
         tests = replace(tests, status=TESTED, variant_rows=rows, columns=columns)
         if of_interactions:

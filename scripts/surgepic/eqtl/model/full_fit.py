@@ -124,25 +124,41 @@ def _shrunk(design: Design, effects: Effects, place: int) -> np.ndarray:
 
 
 def _resized(design: Design, gene: Scanned, fits: dict[int, Effects]) -> Effects:
-    """Beside interactions, the main effect may be near 0, so it moves by a sum and not a factor.
-
-    It follows the lead of the strongest interaction.
-    """
     first = gene.effects
-    beta, se = first.beta.copy(), first.se.copy()
+    sized = replace(first, beta=first.beta.copy(), se=first.se.copy())
     strength = {term: abs(first.statistic[place, term]) for term, place in gene.leads.items()}
     for term, place in gene.leads.items():
-        full = fits[place]
-        if not (factor := full.beta[0, term] / first.beta[place, term]) > 0:
+        if not (factor := fits[place].beta[0, term] / first.beta[place, term]) > 0:
             continue
         slopes, r2 = _linkage(design, gene.window, place)
-        for values in (beta, se):
+        for values in (sized.beta, sized.se):
             values[:, term] *= 1 + (factor - 1) * r2
-        shift = full.beta[0, 0] - first.beta[place, 0]
-        if term and term == max(strength, key=strength.__getitem__) and np.isfinite(shift):
-            beta[:, 0] += shift * slopes * r2
-            se[:, 0] *= 1 + (full.se[0, 0] / first.se[place, 0] - 1) * r2
-    return replace(first, beta=beta, se=se)
+        if term and term == max(strength, key=strength.__getitem__):
+            sized = _with_main(sized, fits[place], (place, term), slopes, r2)
+    return sized
+
+
+def _with_main(
+    effects: Effects, full: Effects, lead: tuple[int, int], slopes: np.ndarray, r2: np.ndarray
+) -> Effects:
+    """The main effect beside the strongest interaction. It may be near 0, so it moves by a sum.
+
+    Its error has a part that follows the interaction's, and one that does not. Only the first is
+    scaled with that error, or the effect would seem uncertain where the samples know it best.
+    """
+    assert effects.correlations is not None and full.correlations is not None
+    (place, term), beta, se = lead, effects.beta.copy(), effects.se.copy()
+    if np.isnan(shift := full.beta[0, 0] - beta[place, 0]):
+        return effects
+    r = full.correlations[0, 0, term]
+    shared = r * se[lead] / full.se[0, term]
+    spread = np.sqrt(1 - r**2 + shared**2)
+    beta[:, 0] += shift * slopes * r2
+    se[:, 0] *= 1 + (spread * full.se[0, 0] / se[place, 0] - 1) * r2
+    correlations = effects.correlations.copy()
+    correlations[:, 0, term] += (shared / spread - correlations[:, 0, term]) * r2
+    correlations[:, term, 0] = correlations[:, 0, term]
+    return replace(effects, beta=beta, se=se, correlations=correlations)
 
 
 def _linkage(design: Design, window: Window, place: int) -> tuple[np.ndarray, np.ndarray]:
