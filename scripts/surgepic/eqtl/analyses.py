@@ -108,8 +108,10 @@ class Study:
         order, shuffles = self._donor_order[donors], self._shuffles
         if shuffles is not None:
             shuffles = shuffles[donors].argsort(axis=0).argsort(axis=0)
+        real = np.array_equal(order, donors)
         return {
-            "permuted_donors": None if np.array_equal(order, donors) else order,
+            "permuted_donors": None if real else order,
+            "full_fits": real,
             "weighted": self._weighted,
             "shuffles": shuffles,
         }

@@ -58,6 +58,7 @@ class Analysis:
     shuffles: np.ndarray | None = None  # donors x null draws
     label: str = ""  # the cell type of a standard scan
     fine_mapping: bool = False
+    full_fits: bool = True  # of the leads of counts; a scan whose effects are not shown needs none
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def _test_batch(
             (own, effects), window = outcome, replace(variants, rows=gene.window)
             tests = _by_context(gene, window, chromosome, analysis, own, effects)
             by_term = dict(enumerate(tests, start=1 if analysis.contexts else 0))
-            leads = _leads(by_term, window) if analysis.permuted_donors is None else {}
+            leads = _leads(by_term, window) if analysis.full_fits else {}
             if leads and own.counts is not None:
                 waiting.append(by_term)
                 scanned.append(Scanned(own.counts, window, effects, leads))

@@ -73,7 +73,7 @@ def _ambient(
         own = {key: files[key][place] for key in ("variants", "dosages")}
         chromosome = open_chromosome({**files, **own}, settings["chromosomes"][place], counts=True)
         row_of, leads = chromosome.genes.set_index("gene_id")["row"], []
-        analyses = [Analysis(scan, genes=rows)]
+        analyses = [Analysis(scan, genes=rows, full_fits=False)]
         for tests in scan_chromosome(chromosome, analyses, cis_window=settings["cis_window"]):
             if tests.status == TESTED:
                 lead = lead_of(tests, chromosome.positions)
