@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from surgepic.count_model.exposure import Exposure
 from surgepic.eqtl.cis import Analysis, Chromosome, scan_chromosome
+from surgepic.eqtl.model import full_fit
+from surgepic.eqtl.model.effects import Effects
 from surgepic.eqtl.scans import InteractionScan, StandardScan
 from surgepic.work.cohort import read_covariate_matrix, read_donors, read_sizes
 from tests.support.eqtl import run_test, standardise
@@ -140,6 +142,19 @@ def test_other_variants_keep_their_tests_and_follow_the_lead_by_their_ld(interac
     assert_allclose(found.beta[0], -found.beta[1])
     change = np.abs(found.se[:, -1] / first.se[:, -1] - 1)
     assert change[2:].max() < 0.03 * change[0]
+
+
+@pytest.mark.parametrize("fitted", [0.01, -0.01, np.nan])
+def test_an_effect_that_the_full_fit_loses_does_not_become_precise(monkeypatch, fitted):
+    study = RareType(100, 1, change=0, main=1)
+    scan, dosages = study.standard(), study.dosages[:1]
+    (gene,) = scan.design.gene_sums(study.counts[:1])
+    first = scan.test_prepared(gene, scan.prepare(dosages))
+    full = Effects.of(np.array([[fitted]]), first.se**2 + 0 * fitted, first.df)
+    monkeypatch.setattr(full_fit, "fit_in_full", lambda *_: [(0, gene, full)])
+    found = scan.test(gene, dosages)
+    assert_allclose(found.se, first.se * (1 if np.isnan(fitted) else 0.5))
+    assert_allclose(found.beta / found.se, first.statistic)
 
 
 def test_a_large_fall_that_is_barely_significant_has_its_size():

@@ -28,6 +28,8 @@ from surgepic.pvalues import SIGNIFICANCE, log10_p_of_t
 SETTLED = 1.0  # in standard errors; the step after one of this length is about a tenth of it
 FULL_STEPS, MOST_STEPS = 3, 6
 PRIOR_SD = 2.0  # of each term's effect per allele, in the sample where that term is largest
+# Of the full fit's own error. An effect that the fit takes to 0 must not take its error along.
+LEAST_ERROR_SHARE = 0.5
 
 
 class Scan(Protocol):
@@ -128,13 +130,16 @@ def _resized(design: Design, gene: Scanned, fits: dict[int, Effects]) -> Effects
     sized = replace(first, beta=first.beta.copy(), se=first.se.copy())
     strength = {term: abs(first.statistic[place, term]) for term, place in gene.leads.items()}
     for term, place in gene.leads.items():
-        if not (factor := fits[place].beta[0, term] / first.beta[place, term]) > 0:
+        full = fits[place]
+        if np.isnan(full.se[0, term]):
             continue
+        least = min(LEAST_ERROR_SHARE * full.se[0, term] / first.se[place, term], 1)
+        factor = max(full.beta[0, term] / first.beta[place, term], least)
         slopes, r2 = _linkage(design, gene.window, place)
         for values in (sized.beta, sized.se):
             values[:, term] *= 1 + (factor - 1) * r2
         if term and term == max(strength, key=strength.__getitem__):
-            sized = _with_main(sized, fits[place], (place, term), slopes, r2)
+            sized = _with_main(sized, full, (place, term), slopes, r2)
     return sized
 
 
